@@ -4,6 +4,7 @@
 //! verified, and only then counts as proved.
 
 use itertools::Itertools;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::certify::certify;
@@ -42,7 +43,7 @@ const STALL_SETTLE: Model = model!("stall-settle");
 const BOUND: u32 = 4;
 
 /// Everything that `dialeq chain` found.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Chain {
     /// Whether every theorem is proved.
     pub proved: bool,
@@ -53,7 +54,7 @@ pub struct Chain {
 }
 
 /// A statement that some verdicts on one pair of protocols prove.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Theorem {
     /// The statement.
     pub statement: String,
@@ -66,7 +67,7 @@ pub struct Theorem {
 }
 
 /// One verdict that a theorem needs.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Lemma {
     /// The notion.
     pub notion: Notion,
@@ -85,7 +86,7 @@ pub struct Lemma {
 }
 
 /// A file for `--out`. Its JSON is its name.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, JsonSchema)]
 #[serde(transparent)]
 pub struct File {
     /// Its name.

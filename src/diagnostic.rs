@@ -5,6 +5,7 @@ use std::fmt;
 use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use itertools::Itertools;
 
 /// A line of an input, with the part of it that a message is about.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -59,13 +60,16 @@ impl Diagnostic {
     /// The message as a terminal shows it, with or without ANSI colours.
     pub fn render(&self, coloured: bool) -> String {
         let title = Level::ERROR.primary_title(printable(&self.message));
-        let snippet = self.excerpt.as_ref().map(|excerpt| {
-            Snippet::source(excerpt.text.as_str())
-                .path(printable(&excerpt.file))
-                .line_start(excerpt.line)
-                .annotation(AnnotationKind::Primary.span(excerpt.marked.clone()))
+        let snippet = self.excerpt.as_deref().map(|Excerpt { file, line, text, marked }| {
+            // The renderer lays out tabs, and would pass on some of the other control characters.
+            let shown =
+                |end: usize| text.get(..end).unwrap_or(text).split('\t').map(printable).join("\t");
+            let marked = shown(marked.start).len()..shown(marked.end).len();
+            Snippet::source(shown(text.len()))
+                .path(printable(file))
+                .line_start(*line)
+                .annotation(AnnotationKind::Primary.span(marked))
         });
-        // The renderer escapes control characters in titles and sources, but not in these.
         let lines = |text: &String| text.lines().map(printable).collect::<Vec<_>>().join("\n");
         let group = Group::with_title(title)
             .elements(snippet)
@@ -84,11 +88,12 @@ impl fmt::Display for Diagnostic {
 
 /// `text` with the characters that would steer a terminal written as escapes.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    if !text.contains(steers_terminal) {
+    // XML has no way to write the last two.
+    let is_escaped = |c| steers_terminal(c) || matches!(c, '\u{FFFE}' | '\u{FFFF}');
+    if !text.contains(is_escaped) {
         return Cow::Borrowed(text);
     }
-    let shown =
-        |c: char| if steers_terminal(c) { c.escape_default().to_string() } else { c.into() };
+    let shown = |c: char| if is_escaped(c) { c.escape_default().to_string() } else { c.into() };
     Cow::Owned(text.chars().map(shown).collect())
 }
 
@@ -112,6 +117,13 @@ pub fn did_you_mean<'a>(
         .filter(|&(distance, _)| distance <= allowed && distance < word.chars().count())
         .min()
         .map(|(_, nearest)| format!("did you mean `{nearest}`?"))
+}
+
+/// `text`, cut short with "..." if it has more than `most` characters.
+pub fn shortened(text: &str, most: usize) -> Cow<'_, str> {
+    text.char_indices()
+        .nth(most)
+        .map_or(text.into(), |(end, _)| format!("{}...", &text[..end]).into())
 }
 
 /// "1 move", "2 moves".

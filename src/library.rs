@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::diagnostic::{Diagnostic, did_you_mean};
@@ -17,14 +18,13 @@ use crate::source::Source;
 const PREFIX: &str = "lib:";
 
 /// A built-in protocol.
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug)]
 pub struct Model {
     /// Its name after `lib:`.
     pub name: &'static str,
     /// Its folder in `models/`.
     pub group: &'static str,
     /// Its `.dgp` text.
-    #[serde(skip)]
     pub text: &'static str,
 }
 
@@ -54,6 +54,36 @@ impl Model {
     pub fn source(&self) -> Source {
         Source::new(format!("{PREFIX}{}", self.name), self.text)
     }
+}
+
+/// The built-in protocols, as `dialeq library` lists them.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Catalogue {
+    /// By group and name.
+    pub results: Vec<CatalogueEntry>,
+    /// The digest by which a certificate names them all.
+    pub sha256: String,
+}
+
+/// One built-in protocol.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct CatalogueEntry {
+    /// The sentence that its text opens with.
+    pub description: String,
+    /// `games`, `commitment`, `fipa` or `standards`.
+    pub group: &'static str,
+    /// Its name after `lib:`.
+    pub name: &'static str,
+}
+
+/// Lists [`MODELS`].
+pub fn catalogue() -> Catalogue {
+    let entry = |model: &Model| CatalogueEntry {
+        description: model.description(),
+        group: model.group,
+        name: model.name,
+    };
+    Catalogue { results: MODELS.iter().map(entry).collect(), sha256: digest() }
 }
 
 /// The digest by which a certificate names the built-in library.

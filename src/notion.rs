@@ -1,9 +1,11 @@
 //! The notions of equivalence, by name.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::str::FromStr;
 
 use itertools::Itertools;
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
 
 use crate::diagnostic::did_you_mean;
@@ -171,6 +173,16 @@ impl fmt::Display for Notion {
     }
 }
 
+impl JsonSchema for Notion {
+    fn schema_name() -> Cow<'static, str> {
+        "Notion".into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        json_schema!({ "enum": NAMES.iter().map(|(_, names)| names[0]).collect_vec() })
+    }
+}
+
 impl FromStr for Notion {
     type Err = String;
 
@@ -198,7 +210,9 @@ impl TryFrom<String> for Notion {
 }
 
 /// The answer for one notion. The first two speak of dialogues of every length.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum Verdict {
     /// The notion holds.

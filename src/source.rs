@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::Read;
 use std::ops::Range;
 use std::path::Path;
+use std::sync::OnceLock;
 
 use crate::diagnostic::{Diagnostic, Excerpt};
 use crate::error::{Error, Result};
@@ -38,12 +39,14 @@ impl From<Range<usize>> for Span {
 pub struct Source {
     name: String,
     text: String,
+    /// Where each line break is, once a line has been asked for.
+    breaks: OnceLock<Vec<usize>>,
 }
 
 impl Source {
     /// Text that is already in memory.
     pub fn new(name: impl Into<String>, text: impl Into<String>) -> Self {
-        Source { name: name.into(), text: text.into() }
+        Source { name: name.into(), text: text.into(), breaks: OnceLock::new() }
     }
 
     /// Reads a file saved as UTF-8, or as UTF-16 with a byte-order mark.
@@ -94,7 +97,18 @@ impl Source {
 
     /// The line, counted from 1, on which `span` starts.
     pub fn line(&self, span: Span) -> usize {
-        1 + self.text.bytes().take(span.start).filter(|&byte| byte == b'\n').count()
+        1 + self.breaks().partition_point(|&at| at < span.start)
+    }
+
+    /// The line with this number, without its line break. Past the end it is empty.
+    pub fn line_span(&self, line: usize) -> Span {
+        let end_of = |line: usize| self.breaks().get(line - 1).copied().unwrap_or(self.text.len());
+        let end = end_of(line.max(1));
+        Span { start: if line > 1 { end.min(end_of(line - 1) + 1) } else { 0 }, end }
+    }
+
+    fn breaks(&self) -> &[usize] {
+        self.breaks.get_or_init(|| memchr::memchr_iter(b'\n', self.text.as_bytes()).collect())
     }
 
     /// `name:line`.

@@ -1,19 +1,20 @@
-//! One input on its own: its transition system, its size and its outcomes.
+//! One input on its own: its transition system, its size, its outcomes and its findings.
 
-use itertools::Itertools;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::compare::{Size, build};
 use crate::conformance;
-use crate::dialogue::View;
-use crate::error::Result;
-use crate::explore::Outcomes;
+use crate::dialogue::{Lens, View, outcome_texts};
+use crate::error::{Error, Result};
+use crate::explore::{Explored, Outcomes, explore};
 use crate::input::Input;
 use crate::language::value::Sort;
 use crate::language::{Protocol, Strategy};
 use crate::limits::Budget;
+use crate::lint::{Lints, lint_automaton, lint_protocol};
 use crate::lts::Lts;
-use crate::observed::{Abstraction, Renaming, Subject};
+use crate::observed::{Abstraction, Body, Renaming, Subject};
 use crate::rules::{Analysis, Table, analyse};
 use crate::source::Source;
 
@@ -30,8 +31,18 @@ pub fn transition_system(
     Ok(build(&subject, automaton, view, budget)?.0)
 }
 
+/// What `check` reports.
+#[derive(Clone, Debug, Default, Serialize, JsonSchema)]
+pub struct Surveys {
+    /// One for each protocol or automaton that has no error.
+    pub results: Vec<Survey>,
+    /// One for each strategy that has none.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub strategies: Vec<StrategySurvey>,
+}
+
 /// What `check` reports of an input that has no error.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Survey {
     /// The protocol's name, or the file's.
     pub name: String,
@@ -48,13 +59,16 @@ pub struct Survey {
     pub terminating: usize,
     /// How many distinct labels are visible.
     pub labels: usize,
+    /// What is legal, but seldom meant.
+    #[serde(flatten)]
+    pub lints: Lints,
     /// More about a protocol.
     #[serde(flatten)]
     pub protocol: Option<ProtocolSurvey>,
 }
 
 /// The part of a [`Survey`] that only a protocol has.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct ProtocolSurvey {
     /// The Walton and Krabbe type in its header.
     pub dialogue_type: Option<String>,
@@ -73,7 +87,7 @@ pub struct ProtocolSurvey {
 }
 
 /// What `check` reports of a strategy that has no error.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct StrategySurvey {
     /// The name in its header.
     pub name: String,
@@ -99,7 +113,6 @@ pub fn survey_strategy(
 
 /// Explores `input` in full, so that any model error shows. The default view is `moves,commitments`.
 pub fn survey(input: Input, view: Option<View>, budget: &Budget) -> Result<Survey> {
-    const MOST_OUTCOMES_LISTED: usize = 20;
     let with_commitments = input.protocol().is_some_and(|protocol| protocol.has_commitments());
     let view = view.unwrap_or(if with_commitments {
         View { moves: true, ..View::COMMITMENTS }
@@ -110,34 +123,23 @@ pub fn survey(input: Input, view: Option<View>, budget: &Budget) -> Result<Surve
     subject.check_view(view)?;
     let automaton = subject.take_automaton(view);
     let (lts, explored) = build(&subject, automaton, view, budget)?;
-    let outcomes = explored
-        .as_ref()
-        .filter(|_| view.holdings.is_some())
-        .map(|explored| Outcomes::of(&[explored], budget))
-        .transpose()?;
-    let protocol = subject.protocol().map(|protocol| {
-        let names = &protocol.vocabulary;
-        let listed = outcomes.iter().flat_map(|all| {
-            (0..all.count().min(MOST_OUTCOMES_LISTED)).map(|number| all.get(number as u32))
-        });
-        let table = match view == View::MOVES {
-            true => Table::of(protocol, &lts, budget),
-            false => Table::of_protocol(protocol, budget),
-        };
-        table.map(|table| ProtocolSurvey {
-            rules: analyse(protocol, &table),
-            dialogue_type: protocol.dialogue_type.clone(),
-            agents: names.texts(Sort::Agent),
-            topics: names.texts(Sort::Topic),
-            locutions: (0..names.locutions.len())
-                .map(|locution| names.locution_text(locution).into_owned())
-                .collect(),
-            outcome_count: outcomes.as_ref().map(Outcomes::count),
-            outcomes: listed
-                .map(|outcome| outcome.iter().map(ToString::to_string).collect_vec())
-                .collect(),
-        })
-    });
+    let (lints, protocol) = match (&explored, &subject.body) {
+        (Some(explored), _) => {
+            let (lints, rules) = match view == View::MOVES {
+                true => judge_moves(&lts, explored, budget)?,
+                false => {
+                    let (lts, explored) =
+                        explore(&Lens::new(explored.lens().protocol, View::MOVES), budget)?;
+                    judge_moves(&lts, &explored, budget)?
+                }
+            };
+            (lints, Some(ProtocolSurvey::of(explored, rules, budget)?))
+        }
+        (_, Body::Automaton { names, .. }) => {
+            (lint_automaton(&lts, names, &subject.file, budget)?, None)
+        }
+        _ => return Err(Error::internal("a protocol was not explored")),
+    };
     let reachable = lts.reachable();
     Ok(Survey {
         name: subject.name.clone(),
@@ -147,6 +149,39 @@ pub fn survey(input: Input, view: Option<View>, budget: &Budget) -> Result<Surve
         reachable: reachable.len(),
         terminating: reachable.iter().filter(|&&state| lts.is_terminating(state)).count(),
         labels: lts.visible_labels().len(),
-        protocol: protocol.transpose()?,
+        lints,
+        protocol,
     })
+}
+
+/// What a protocol in the `moves` view shows about itself.
+fn judge_moves(lts: &Lts, explored: &Explored<'_>, budget: &Budget) -> Result<(Lints, Analysis)> {
+    let protocol = explored.lens().protocol;
+    Ok((
+        lint_protocol(lts, explored, budget)?,
+        analyse(protocol, &Table::of(protocol, lts, budget)?),
+    ))
+}
+
+impl ProtocolSurvey {
+    fn of(explored: &Explored<'_>, rules: Analysis, budget: &Budget) -> Result<Self> {
+        const MOST_OUTCOMES_LISTED: usize = 20;
+        let Lens { protocol, names, view, .. } = explored.lens();
+        let outcomes = view.holdings.map(|_| Outcomes::of(&[explored], budget)).transpose()?;
+        let listed = outcomes.iter().flat_map(|all| {
+            (0..all.count().min(MOST_OUTCOMES_LISTED))
+                .map(|number| outcome_texts(&all.get(number as u32)))
+        });
+        Ok(ProtocolSurvey {
+            rules,
+            dialogue_type: protocol.dialogue_type.clone(),
+            agents: names.texts(Sort::Agent),
+            topics: names.texts(Sort::Topic),
+            locutions: (0..names.locutions.len())
+                .map(|it| names.locution_text(it).into_owned())
+                .collect(),
+            outcome_count: outcomes.as_ref().map(Outcomes::count),
+            outcomes: listed.collect(),
+        })
+    }
 }

@@ -1,10 +1,12 @@
 //! Partitions of time into cells, within which dialogue lengths count as similar.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::str::FromStr;
 
 use itertools::Itertools;
 use num_rational::Ratio;
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
 
 /// A point in time. Its parts are small enough that no sum or product here overflows.
@@ -35,7 +37,7 @@ pub enum Cells {
 }
 
 /// The dialogue lengths in one cell.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Cell {
     /// The least.
     pub first: u64,
@@ -117,6 +119,16 @@ impl Cells {
             periods.iter().map(|&period| num_integer::lcm(cells_repeat, period.into())).sum()
         };
         u64::try_from(first_regular_cell + rest).unwrap_or(u64::MAX)
+    }
+}
+
+impl JsonSchema for TimePartition {
+    fn schema_name() -> Cow<'static, str> {
+        "TimePartition".into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        json_schema!({ "type": "string", "pattern": "^(doubling|any|0(,[0-9/]+)*(,\\.\\.\\.)?)$" })
     }
 }
 

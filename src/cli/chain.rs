@@ -8,7 +8,7 @@ use dialeq::limits::Budget;
 use dialeq::notion::Verdict;
 use dialeq::{Result, report};
 
-use super::{Status, output};
+use super::{Status, files, output};
 
 /// Prove that each notion of the chain is strictly stronger than the next
 #[derive(Args)]
@@ -38,10 +38,10 @@ pub fn run(arguments: Arguments, budget: &Budget) -> Result<Status> {
         return Ok(if is_refuted { Status::No } else { Status::Undecided });
     }
     if let Some(folder) = &arguments.out {
-        output::make_folder(folder)?;
-        for file in chain.files() {
-            output::to_file(&folder.join(&file.name), |out| out.write_all(file.text.as_bytes()))?;
-        }
+        files::write_all(
+            folder,
+            chain.files().map(|file| (file.name.clone(), file.text.as_str())),
+        )?;
     }
     Ok(Status::Yes)
 }

@@ -6,22 +6,24 @@ use clap::Args;
 use dialeq::dialogue::View;
 use dialeq::input::Input;
 use dialeq::limits::Budget;
-use dialeq::report::{self, Page};
+
 use dialeq::source::Source;
-use dialeq::survey::{StrategySurvey, Survey, survey, survey_strategy};
-use dialeq::{Error, Result};
-use serde::Serialize;
+use dialeq::survey::{Surveys, survey, survey_strategy};
+use dialeq::{Error, Result, report};
 
 use super::conform::is_strategy;
 use super::options::Inputs;
 use super::{Status, output};
 
-/// Look for errors in protocols, strategies or automata, and report their sizes and outcomes
+/// Look for errors and oddities in protocols, strategies or automata, and report their sizes
 #[derive(Args)]
-#[command(after_help = "Example:
+#[command(after_help = "Examples:
   dialeq check tender.dgp -D BIDDERS=3
+  dialeq check protocols/*.dgp --strict
 
-Exit status: 0 no error, 2 error, 3 too large to explore.")]
+It warns of locutions that are never legal, unreachable states, stuck dialogues, regions that
+can never end, and moves with no reply rule where the others have one.
+Exit status: 0 no error, 1 a warning under --strict, 2 error, 3 too large to explore.")]
 pub struct Arguments {
     /// .dgp protocols, automaton files, or .dgs strategies with their one protocol
     #[arg(required = true)]
@@ -29,18 +31,14 @@ pub struct Arguments {
     /// The view for sizes and outcomes [default: moves,commitments]
     #[arg(long, value_name = "VIEW")]
     observe: Option<View>,
+    /// Exit with 1 if there is a warning
+    #[arg(long)]
+    strict: bool,
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
     #[command(flatten)]
     inputs: Inputs,
-}
-
-#[derive(Serialize)]
-struct Surveys {
-    results: Vec<Survey>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    strategies: Vec<StrategySurvey>,
 }
 
 pub fn run(arguments: Arguments, budget: &Budget) -> Result<Status> {
@@ -69,24 +67,19 @@ pub fn run(arguments: Arguments, budget: &Budget) -> Result<Status> {
             Err(error) => failures.push((path, error)),
         }
     }
-    output::show(&Surveys { results, strategies }, arguments.json, |surveys| {
-        let mut page = Page::default();
-        surveys.results.iter().for_each(|survey| page.append(report::survey(survey)));
-        surveys.strategies.iter().for_each(|survey| page.append(report::strategy_survey(survey)));
-        page
-    })?;
-    let mut status = Status::Yes;
-    for (path, error) in failures {
-        match error {
-            Error::Limit(limit) => {
-                output::undecided(format!(
-                    "no error was found in {}, but it takes {limit}",
-                    path.display()
-                ));
-                status = if status == Status::Yes { Status::Undecided } else { status };
-            }
-            error => status = output::complain(&error),
+    let has_warnings = results.iter().any(|survey| !survey.lints.findings.is_empty());
+    output::show(&Surveys { results, strategies }, arguments.json, report::surveys)?;
+    let failures = failures.into_iter().map(|(path, error)| match error {
+        Error::Limit(limit) => {
+            output::undecided(format!(
+                "no error was found in {}, but it takes {limit}",
+                path.display()
+            ));
+            Status::Undecided
         }
-    }
-    Ok(status)
+        error => output::complain(&error),
+    });
+    let statuses: Vec<Status> =
+        failures.chain((has_warnings && arguments.strict).then_some(Status::No)).collect();
+    Ok(Status::worst(&statuses))
 }

@@ -7,12 +7,13 @@ use dialeq::diagnostic::Diagnostic;
 use dialeq::limits::Budget;
 use dialeq::notion::Notion;
 use dialeq::novelty::{ClassifyOptions, classify};
+use dialeq::report::{self, html};
 use dialeq::time_partition::TimePartition;
-use dialeq::{Error, Result, library, report};
+use dialeq::{Error, Result, library};
 use itertools::Itertools;
 
-use super::options::{Inputs, Observing};
-use super::{Status, output};
+use super::Status;
+use super::options::{Inputs, Observing, Reports};
 
 /// Sort protocols or automata into classes under each notion
 #[derive(Args)]
@@ -38,9 +39,8 @@ pub struct Arguments {
     /// Take names as they are spelt, even if they do not line up
     #[arg(long, conflicts_with = "match_names")]
     as_is: bool,
-    /// Print the result as JSON
-    #[arg(long)]
-    json: bool,
+    #[command(flatten)]
+    reports: Reports,
     #[command(flatten)]
     observing: Observing,
     #[command(flatten)]
@@ -49,6 +49,7 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments, budget: &Budget) -> Result<Status> {
     let paths = library::expand(&arguments.paths)?;
+    arguments.reports.check(&paths)?;
     let (inputs, errors): (Vec<_>, Vec<Error>) = paths
         .iter()
         .map(|path| arguments.inputs.read_among_others(path, budget))
@@ -67,7 +68,11 @@ pub fn run(arguments: Arguments, budget: &Budget) -> Result<Status> {
         matches_names: (arguments.match_names || arguments.as_is).then_some(arguments.match_names),
         abstraction: arguments.observing.abstraction(),
     };
+    let kept = arguments.reports.keep(&inputs);
     let classification = classify(inputs, &options, budget)?;
-    output::show(&classification, arguments.json, report::classification)?;
+    arguments.reports.show(&classification, report::classification)?;
+    arguments.reports.write_page(kept, |inputs| {
+        html::classification(&classification, &inputs, &options, budget)
+    })?;
     Ok(if classification.undecided.is_empty() { Status::Yes } else { Status::Undecided })
 }

@@ -3,21 +3,22 @@
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
+use dialeq::Result;
 use dialeq::certify::certify_conformance;
 use dialeq::conformance::{Verdict, conform};
 use dialeq::diagnostic::Diagnostic;
-use dialeq::dialogue::{self, Terms};
+use dialeq::dialogue::{self, Conduct, Terms};
 use dialeq::evidence::{ConformanceCertificate, Document, LevelClaim, LevelEvidence};
 use dialeq::formats::Format;
 use dialeq::input::Reading;
 use dialeq::language::Strategy;
 use dialeq::limits::Budget;
+use dialeq::report::{self, html};
 use dialeq::source::Source;
-use dialeq::{Result, report};
 use unicode_normalization::UnicodeNormalization;
 
-use super::options::Inputs;
-use super::{Status, output};
+use super::Status;
+use super::options::{Certified, Inputs, unquoted};
 
 /// Decide whether an agent's strategy conforms to a protocol, whatever the agent knows
 #[derive(Args)]
@@ -40,12 +41,8 @@ pub struct Arguments {
     /// The locution that must answer an illegal input
     #[arg(long, value_name = "NAME", default_value = "not_understood")]
     not_understood: String,
-    /// Write the evidence for each decided level to this file, for `dialeq verify`
-    #[arg(long, value_name = "FILE")]
-    certificate: Option<PathBuf>,
-    /// Print the result as JSON
-    #[arg(long)]
-    json: bool,
+    #[command(flatten)]
+    outputs: Certified,
     #[command(flatten)]
     inputs: Inputs,
 }
@@ -70,29 +67,28 @@ pub fn run(arguments: Arguments, budget: &Budget) -> Result<Status> {
         let help = "write `dialeq conform STRATEGY.dgs PROTOCOL.dgp`";
         return Err(Diagnostic::new(message).with_help(help).into());
     }
-    if let Some(path) = &arguments.certificate {
-        output::check_not_an_input(path, &[&arguments.strategy, &arguments.protocol])?;
-    }
+    let Certified { reports, .. } = &arguments.outputs;
+    arguments.outputs.check(&[&arguments.strategy, &arguments.protocol])?;
     let protocol = arguments.inputs.read_protocol(&arguments.protocol, budget)?;
     let strategy = Strategy::parse(Source::read(&arguments.strategy)?, &protocol)?;
     let terms = Terms {
         enforced: arguments.enforced,
-        not_understood: arguments.not_understood.trim_matches('"').nfc().collect(),
+        not_understood: unquoted(&arguments.not_understood).nfc().collect(),
     };
     let level = dialogue::Level::ALL[arguments.level as usize];
     let result = conform(&strategy, &terms, level, budget)?;
-    output::show(&result, arguments.json, report::conformance)?;
-    if let Some(path) = &arguments.certificate {
+    reports.show(&result, report::conformance)?;
+    if arguments.outputs.is_wanted() {
         let reading = Reading { overrides: arguments.inputs.overrides(), ..Reading::default() };
         let inputs = [
             Document::new(&strategy.source, Format::Strategy, &Reading::default()),
             Document::new(&protocol.source, Format::Protocol, &reading),
         ];
-        match certify_conformance(inputs, &result, budget)? {
-            Some(certificate) => save(path, &certificate)?,
-            None => super::verify::remark_nothing_decided(path),
-        }
+        let certificate = certify_conformance(inputs, &result, budget)?;
+        arguments.outputs.save(certificate, ConformanceCertificate::write, gaps)?;
     }
+    let conduct = Conduct { strategy: &strategy, terms: &terms };
+    reports.write_page(Some(conduct), |conduct| html::conformance(&result, conduct, budget))?;
     Ok(match result.results[0].verdict {
         Verdict::Conforms => Status::Yes,
         Verdict::Fails => Status::No,
@@ -100,15 +96,12 @@ pub fn run(arguments: Arguments, budget: &Budget) -> Result<Status> {
     })
 }
 
-fn save(path: &Path, certificate: &ConformanceCertificate) -> Result<()> {
-    output::to_file(path, |out| certificate.write(out))?;
-    for LevelClaim { notion, evidence, .. } in &certificate.claims {
-        if let LevelEvidence::Unchecked(reason) = evidence {
-            output::remark(&format!(
-                "{} does not prove the {notion} level: {reason}",
-                path.display()
-            ));
+fn gaps(certificate: &ConformanceCertificate) -> Vec<String> {
+    let gap = |LevelClaim { notion, evidence, .. }: &LevelClaim| match evidence {
+        LevelEvidence::Unchecked(reason) => {
+            Some(format!("does not prove the {notion} level: {reason}"))
         }
-    }
-    Ok(())
+        _ => None,
+    };
+    certificate.claims.iter().filter_map(gap).collect()
 }

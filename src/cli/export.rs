@@ -1,23 +1,26 @@
 //! `dialeq export`.
 
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 use dialeq::dialogue::View;
 use dialeq::equivalence::minimise::{check_minimisable, minimise};
+use dialeq::exhibit::picture;
 use dialeq::limits::Budget;
+use dialeq::lts::Lts;
 use dialeq::notion::Notion;
+use dialeq::rules::as_rules;
 use dialeq::survey::transition_system;
 use dialeq::{Result, formats};
 
 use super::options::{Inputs, Observing};
-use super::{Status, output};
+use super::{Status, files};
 
 /// Write a protocol's or an automaton's transition system in another format
 #[derive(Args)]
 #[command(after_help = "Examples:
-  dialeq export tender.dgp --to dot -o tender.dot
+  dialeq export tender.dgp --to svg -o tender.svg
   dialeq export tender.dgp --to aut --observe commitments
   dialeq export server.aut --to mermaid --hide log -e branching-bisimulation")]
 pub struct Arguments {
@@ -44,33 +47,37 @@ enum Target {
     Aut,
     Dot,
     Mermaid,
+    /// A picture, which needs no Graphviz
+    Svg,
     /// A .dgp protocol in which the last move fixes what may follow
     Rules,
 }
 
 pub fn run(arguments: Arguments, budget: &Budget) -> Result<Status> {
-    let destination = arguments.output.as_deref().filter(|path| path.to_str() != Some("-"));
-    destination.map_or(Ok(()), |path| output::check_not_an_input(path, &[&arguments.file]))?;
+    let destination = arguments.output.as_ref().filter(|path| !files::is_stream(path));
+    destination.map_or(Ok(()), |path| files::check(path, &[&arguments.file]))?;
     arguments.notion.map_or(Ok(()), check_minimisable)?;
     let input = arguments.inputs.read(&arguments.file, budget)?;
-    let view = arguments.observing.observe.unwrap_or(View::MOVES);
+    let (view, abstraction) =
+        (arguments.observing.observe.unwrap_or(View::MOVES), arguments.observing.abstraction());
     let (name, protocol) = (input.name(), input.protocol().cloned());
-    let mut lts = transition_system(input, view, &arguments.observing.abstraction(), budget)?;
-    if let Some(notion) = arguments.notion {
-        lts = minimise(&lts, notion, budget)?;
-    }
-    let rules = matches!(arguments.to, Target::Rules)
-        .then(|| dialeq::rules::as_rules(&name, &lts, protocol.as_ref(), budget))
-        .transpose()?;
-    let write = |out: &mut dyn Write| match arguments.to {
-        Target::Aut => formats::write_aut(&lts, out),
-        Target::Dot => formats::write_dot(&lts, out),
-        Target::Mermaid => formats::write_mermaid(&lts, out),
-        Target::Rules => out.write_all(rules.unwrap_or_default().as_bytes()),
+    let system = |input| -> Result<Lts> {
+        let lts = transition_system(input, view, &abstraction, budget)?;
+        if let Some(notion) = arguments.notion { minimise(&lts, notion, budget) } else { Ok(lts) }
     };
-    match destination {
-        Some(path) => output::to_file(path, write)?,
-        None => output::to_stdout(write)?,
-    }
+    let streamed = |lts: Lts, write: fn(&Lts, &mut dyn Write) -> io::Result<()>| {
+        files::write_or_print(destination, |out| write(&lts, out))
+    };
+    let whole =
+        |text: String| files::write_or_print(destination, |out| out.write_all(text.as_bytes()));
+    match arguments.to {
+        Target::Aut => streamed(system(input)?, formats::write_aut),
+        Target::Dot => streamed(system(input)?, formats::write_dot),
+        Target::Mermaid => streamed(system(input)?, formats::write_mermaid),
+        Target::Svg => {
+            whole(picture(input, view, &abstraction, arguments.notion, budget)?.to_svg(&name)?)
+        }
+        Target::Rules => whole(as_rules(&name, &system(input)?, protocol.as_ref(), budget)?),
+    }?;
     Ok(Status::Yes)
 }

@@ -1,9 +1,8 @@
 //! `dialeq library`.
 
 use clap::Args;
-use dialeq::library::{self, MODELS, Model};
+use dialeq::library::{self, Model};
 use dialeq::{Result, report};
-use serde_json::json;
 
 use super::{Status, output};
 
@@ -27,9 +26,7 @@ pub fn run(arguments: Arguments) -> Result<Status> {
         let model = Model::named(&name)?;
         output::to_stdout(|out| out.write_all(model.text.as_bytes()))?;
     } else {
-        let described = |model: &Model| json!({ "name": model.name, "group": model.group, "description": model.description() });
-        let list = json!({ "sha256": library::digest(), "results": MODELS.iter().map(described).collect::<Vec<_>>() });
-        output::show(&list, arguments.json, |_| report::library(MODELS))?;
+        output::show(&library::catalogue(), arguments.json, report::library)?;
     }
     Ok(Status::Yes)
 }

@@ -4,17 +4,23 @@ mod chain;
 mod check;
 mod classify;
 mod compare;
+mod completions;
 mod conform;
 mod enforce;
-mod engines;
 mod export;
+mod files;
+mod find;
+mod interrupts;
 mod library;
+mod man;
 mod novelty;
 mod options;
 mod output;
+mod play;
 mod progress;
 mod refines;
 mod replay;
+mod schema;
 mod verify;
 
 use std::process::ExitCode;
@@ -25,11 +31,19 @@ use dialeq::limits::Budget;
 use dialeq::notion::Verdict;
 use dialeq::{Error, Result};
 
-/// Checks agent dialogue protocols for equivalence
+/// An equivalence and conformance checker for agent dialogue protocols
 #[derive(Parser)]
 #[command(
     version,
-    after_help = "Exit status: 0 yes, 1 no, 2 an error in the input or the call, 3 undecided."
+    after_help = "Examples:
+  dialeq library fipa-request > mine.dgp
+  dialeq check mine.dgp
+  dialeq play mine.dgp
+  dialeq compare mine.dgp lib:jade-request --html report.html
+  dialeq novelty mine.dgp
+
+`dialeq COMMAND --help` has each command's options and examples.
+Exit status: 0 yes, 1 no, 2 an error in the input or the call, 3 undecided."
 )]
 struct Cli {
     #[command(subcommand)]
@@ -41,17 +55,22 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Compare(Box<compare::Arguments>),
-    Refines(refines::Arguments),
+    Refines(Box<refines::Arguments>),
     Novelty(novelty::Arguments),
     Classify(classify::Arguments),
     Conform(conform::Arguments),
     Replay(replay::Arguments),
     Enforce(enforce::Arguments),
     Check(check::Arguments),
+    Play(play::Arguments),
+    Find(find::Arguments),
     Export(export::Arguments),
     Library(library::Arguments),
     Verify(verify::Arguments),
     Chain(chain::Arguments),
+    Schema(schema::Arguments),
+    Completions(completions::Arguments),
+    Man(man::Arguments),
 }
 
 /// The exit status.
@@ -61,6 +80,16 @@ enum Status {
     No = 1,
     Error = 2,
     Undecided = 3,
+    /// As a shell reports Ctrl-C.
+    Interrupted = 130,
+}
+
+impl Status {
+    /// An error outranks a no, and a no outranks a doubt.
+    fn worst(statuses: &[Status]) -> Status {
+        let worst_first = [Status::Error, Status::No, Status::Undecided];
+        worst_first.into_iter().find(|status| statuses.contains(status)).unwrap_or(Status::Yes)
+    }
 }
 
 impl From<Verdict> for Status {
@@ -74,9 +103,14 @@ impl From<Verdict> for Status {
 }
 
 pub fn main() -> ExitCode {
-    let cli = Cli::parse_from(words());
-    let status = run(cli).unwrap_or_else(|error| output::complain(&error));
-    ExitCode::from(status as u8)
+    let status = Cli::try_parse_from(words()).map_or_else(
+        |usage| {
+            let status = if usage.use_stderr() { Status::Error } else { Status::Yes };
+            output::written("the help".as_ref(), usage.print()).map(|()| status)
+        },
+        run,
+    );
+    ExitCode::from(status.unwrap_or_else(|error| output::complain(&error)) as u8)
 }
 
 /// The command line, with `--all 5` as `--all=5`. A word of digits names no input, since it has
@@ -106,16 +140,21 @@ fn run(Cli { command, resources }: Cli) -> Result<Status> {
     let budget = &progress::shown(Budget::new(resources.limits()));
     pool.install(|| match command {
         Command::Compare(arguments) => compare::run(*arguments, budget),
-        Command::Refines(arguments) => refines::run(arguments, budget),
+        Command::Refines(arguments) => refines::run(*arguments, budget),
         Command::Novelty(arguments) => novelty::run(arguments, budget),
         Command::Classify(arguments) => classify::run(arguments, budget),
         Command::Conform(arguments) => conform::run(arguments, budget),
         Command::Replay(arguments) => replay::run(arguments, budget),
         Command::Enforce(arguments) => enforce::run(arguments, budget),
         Command::Check(arguments) => check::run(arguments, budget),
+        Command::Play(arguments) => play::run(arguments, budget),
+        Command::Find(arguments) => find::run(arguments, budget),
         Command::Export(arguments) => export::run(arguments, budget),
         Command::Library(arguments) => library::run(arguments),
         Command::Verify(arguments) => verify::run(arguments, budget),
         Command::Chain(arguments) => chain::run(arguments, budget),
+        Command::Schema(arguments) => schema::run(arguments),
+        Command::Completions(arguments) => completions::run(arguments),
+        Command::Man(arguments) => man::run(arguments),
     })
 }

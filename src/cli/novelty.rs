@@ -1,25 +1,26 @@
 //! `dialeq novelty`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::Args;
 use dialeq::certify::certify_novelty;
 use dialeq::dialogue::View;
-use dialeq::evidence::{EntryProof, Standing};
+use dialeq::evidence::{Entry, EntryProof, NoveltyCertificate, Standing};
 use dialeq::limits::Budget;
 use dialeq::notion::Notion;
 use dialeq::novelty::{Options, novelty};
+use dialeq::report::{self, html};
 use dialeq::time_partition::TimePartition;
-use dialeq::{Result, library, report};
+use dialeq::{Result, library};
 use rayon::prelude::*;
 
-use super::options::Inputs;
-use super::{Status, output};
+use super::Status;
+use super::options::{Certified, Inputs};
 
 /// Decide whether a protocol is new to a library, whatever its names
 #[derive(Args)]
 #[command(after_help = "Examples:
-  dialeq novelty mine.dgp
+  dialeq novelty mine.dgp --html report.html
   dialeq novelty mine.dgp --against lib: --against ours/ -e final-state
 
 Exit status: 0 novel, 1 known, 2 error, 3 undecided.")]
@@ -43,12 +44,8 @@ pub struct Arguments {
     /// The cells for similar-length: doubling, or cuts such as 0,5,10 or 0,5,...
     #[arg(long, value_name = "CUTS", default_value = "doubling")]
     partition: TimePartition,
-    /// Write the evidence to this file, for `dialeq verify`
-    #[arg(long, value_name = "FILE")]
-    certificate: Option<PathBuf>,
-    /// Print the result as JSON
-    #[arg(long)]
-    json: bool,
+    #[command(flatten)]
+    outputs: Certified,
     #[command(flatten)]
     inputs: Inputs,
 }
@@ -59,12 +56,8 @@ pub fn run(arguments: Arguments, budget: &Budget) -> Result<Status> {
     } else {
         arguments.against
     })?;
-    if let Some(path) = &arguments.certificate {
-        output::check_not_an_input(
-            path,
-            &paths.iter().chain([&arguments.new]).map(PathBuf::as_path).collect::<Vec<&Path>>(),
-        )?;
-    }
+    let Certified { reports, .. } = &arguments.outputs;
+    arguments.outputs.check(&[&paths[..], std::slice::from_ref(&arguments.new)].concat())?;
     let new = arguments.inputs.read_among_others(&arguments.new, budget)?;
     let entries: Vec<_> = paths
         .par_iter()
@@ -79,27 +72,25 @@ pub fn run(arguments: Arguments, budget: &Budget) -> Result<Status> {
         partition: arguments.partition,
     };
     let novelty = novelty(&new, &entries, &options, budget)?;
-    if let Some(path) = &arguments.certificate {
-        match certify_novelty(&new, &read, &novelty, budget)? {
-            None => super::verify::remark_nothing_decided(path),
-            Some(certificate) => {
-                output::to_file(path, |out| certificate.write(out))?;
-                for entry in &certificate.entries {
-                    if let Some(EntryProof::Unchecked(reason)) = &entry.proof {
-                        output::remark(&format!(
-                            "{} has no proof about {}: {reason}",
-                            path.display(),
-                            entry.input.name
-                        ));
-                    }
-                }
-            }
-        }
+    reports.show(&novelty, report::novelty)?;
+    if arguments.outputs.is_wanted() {
+        let certificate = certify_novelty(&new, &read, &novelty, budget)?;
+        arguments.outputs.save(certificate, NoveltyCertificate::write, gaps)?;
     }
-    output::show(&novelty, arguments.json, report::novelty)?;
+    reports.write_page(Some(&entries), |entries| html::novelty(&novelty, &new, entries, budget))?;
     Ok(match novelty.verdict {
         Standing::Novel => Status::Yes,
         Standing::Known => Status::No,
         Standing::Undecided => Status::Undecided,
     })
+}
+
+fn gaps(certificate: &NoveltyCertificate) -> Vec<String> {
+    let gap = |entry: &Entry| match &entry.proof {
+        Some(EntryProof::Unchecked(reason)) => {
+            Some(format!("has no proof about {}: {reason}", entry.input.name))
+        }
+        _ => None,
+    };
+    certificate.entries.iter().filter_map(gap).collect()
 }

@@ -1,4 +1,4 @@
-//! Results to standard output or a file, and errors to standard error.
+//! Results to standard output, and errors to standard error.
 
 use std::io::{self, BufWriter, ErrorKind, Write};
 use std::path::Path;
@@ -35,74 +35,41 @@ pub fn remark(text: &str) {
     let _ = writeln!(io::stderr(), "note: {}", printable(text));
 }
 
-/// Makes a folder for output, and any above it.
-pub fn make_folder(path: &Path) -> Result<()> {
-    std::fs::create_dir_all(path).map_err(|cause| unwritable(path, &cause))
-}
-
 /// Prints a result as JSON, or else as the page that `text` makes of it.
 pub fn show<T: Serialize>(result: &T, as_json: bool, text: impl FnOnce(&T) -> Page) -> Result<()> {
+    if as_json { print_json(result) } else { print(&text(result)) }
+}
+
+pub fn print_json(value: &impl Serialize) -> Result<()> {
     to_stdout(|out| {
-        if as_json {
-            serde_json::to_writer_pretty(&mut *out, result)?;
-            return writeln!(out);
-        }
-        let coloured = AutoStream::choice(&io::stdout()) != ColorChoice::Never;
-        out.write_all(text(result).render(coloured).as_bytes())
+        serde_json::to_writer_pretty(&mut *out, value)?;
+        writeln!(out)
     })
 }
 
-/// A reader that has gone away wanted no more, so that is no error.
+/// In colour on a terminal, unless `NO_COLOR` is set.
+pub fn print(page: &Page) -> Result<()> {
+    let coloured = AutoStream::choice(&io::stdout()) != ColorChoice::Never;
+    to_stdout(|out| out.write_all(page.render(coloured).as_bytes()))
+}
+
 pub fn to_stdout(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
     progress::clear();
     let mut out = BufWriter::new(AutoStream::always(io::stdout().lock()));
-    match write(&mut out).and_then(|()| out.flush()) {
-        Err(cause) if cause.kind() != ErrorKind::BrokenPipe => {
-            Err(unwritable(Path::new("standard output"), &cause))
+    written(Path::new("standard output"), write(&mut out).and_then(|()| out.flush()))
+}
+
+/// What came of writing to `path`. A reader that has gone away wanted no more, so that is no error.
+pub fn written(path: &Path, outcome: io::Result<()>) -> Result<()> {
+    match outcome.map_err(|cause| cause.kind()) {
+        Ok(()) | Err(ErrorKind::BrokenPipe) => Ok(()),
+        Err(cause) => {
+            let cause = if cause == ErrorKind::NotFound {
+                "its folder does not exist".to_owned()
+            } else {
+                cause.to_string()
+            };
+            Err(Diagnostic::new(format!("cannot write {}: {cause}", path.display())).into())
         }
-        _ => Ok(()),
     }
-}
-
-/// Fails if writing `path` would destroy one of `inputs`. Call it before the work starts.
-pub fn check_not_an_input(path: &Path, inputs: &[&Path]) -> Result<()> {
-    if path.is_file()
-        && inputs.iter().any(|input| same_file::is_same_file(path, input).unwrap_or(false))
-    {
-        let refusal =
-            Diagnostic::new(format!("{} is an input, and would be overwritten", path.display()));
-        return Err(refusal.with_help("choose another name for the output").into());
-    }
-    Ok(())
-}
-
-/// Writes a file whole or not at all: beside its place first, and then under its name.
-pub fn to_file(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
-    let buffered = |file: &std::fs::File| {
-        let mut out = BufWriter::new(file);
-        write(&mut out).and_then(|()| out.flush())
-    };
-    let replace = || {
-        // A device or a pipe, such as /dev/stdout, must be written to and not replaced.
-        if path.exists() && !path.is_file() {
-            return buffered(&std::fs::File::create(path)?);
-        }
-        let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-        let folder =
-            path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        let draft = tempfile::Builder::new()
-            .prefix(".dialeq-")
-            .make_in(folder, |draft| std::fs::File::create_new(draft))?;
-        if let Ok(existing) = path.metadata() {
-            draft.as_file().set_permissions(existing.permissions())?;
-        }
-        buffered(draft.as_file())?;
-        draft.as_file().sync_all()?;
-        draft.persist(&path).map(drop).map_err(|failure| failure.error)
-    };
-    replace().map_err(|cause| unwritable(path, &cause))
-}
-
-fn unwritable(path: &Path, cause: &io::Error) -> Error {
-    Diagnostic::new(format!("cannot write {}: {}", path.display(), cause.kind())).into()
 }

@@ -9,7 +9,7 @@ use dialeq::logs::{Format, Legality, Lines, replay};
 use dialeq::{Error, Result, report};
 
 use super::options::Inputs;
-use super::{Status, output};
+use super::{Status, files, output};
 
 /// Check a recorded dialogue, or each conversation in a log, against a protocol
 #[derive(Args)]
@@ -49,7 +49,7 @@ pub fn run(arguments: Arguments, budget: &Budget) -> Result<Status> {
 
 /// The lines of a file, or of standard input for `-`.
 pub fn lines(path: &Path) -> Result<Lines<'static>> {
-    if path == Path::new("-") {
+    if files::is_stream(path) {
         return Ok(Lines::new("standard input", std::io::stdin()));
     }
     let name = path.display().to_string();

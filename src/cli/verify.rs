@@ -1,16 +1,13 @@
-//! `dialeq verify`, and the saving of certificates for it.
+//! `dialeq verify`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::Args;
 use dialeq::Result;
-use dialeq::evidence::{Certificate, Evidence, Stored};
+use dialeq::evidence::Stored;
 use dialeq::limits::Budget;
 use dialeq::report::{self, Page};
-use dialeq::verify::{
-    CheckedEntry, CheckedLevel, Validity, Verification, verify, verify_conformance, verify_novelty,
-};
-use serde::Serialize;
+use dialeq::verify::{Validity, Verifications, Verified};
 
 use super::{Status, output};
 
@@ -30,84 +27,23 @@ pub struct Arguments {
     json: bool,
 }
 
-#[derive(Serialize)]
-struct Verified {
-    file: String,
-    #[serde(flatten)]
-    verification: Kind,
-}
-
-#[derive(Serialize)]
-#[serde(untagged)]
-enum Kind {
-    Comparison(Verification),
-    Conformance(Verification<CheckedLevel>),
-    Novelty(Verification<CheckedEntry>),
-}
-
-#[derive(Serialize)]
-struct Results {
-    results: Vec<Verified>,
-}
-
 pub fn run(arguments: Arguments, budget: &Budget) -> Result<Status> {
-    let (mut results, mut page, mut statuses) = (Vec::new(), Page::default(), Vec::new());
+    let (mut all, mut page, mut statuses) = (Verifications::default(), Page::default(), Vec::new());
     for path in &arguments.certificates {
-        statuses.push(match Stored::read(path, budget) {
-            Err(error) => output::complain(&error),
+        match Stored::read(path, budget) {
+            Err(error) => statuses.push(output::complain(&error)),
             Ok(stored) => {
-                let file = path.display().to_string();
-                let (validity, verification) = match stored {
-                    Stored::Comparison(certificate) => {
-                        let found = verify(&certificate, budget);
-                        page.append(report::verification(&file, &certificate, &found));
-                        (found.validity, Kind::Comparison(found))
-                    }
-                    Stored::Novelty(certificate) => {
-                        let found = verify_novelty(&certificate, budget);
-                        page.append(report::novelty_verification(&file, &certificate, &found));
-                        (found.validity, Kind::Novelty(found))
-                    }
-                    Stored::Conformance(certificate) => {
-                        let found = verify_conformance(&certificate, budget);
-                        page.append(report::conformance_verification(&file, &certificate, &found));
-                        (found.validity, Kind::Conformance(found))
-                    }
-                };
-                results.push(Verified { file, verification });
-                match validity {
+                let verified = Verified::of(path.display().to_string(), &stored, budget);
+                page.append(report::verification(&stored, &verified));
+                statuses.push(match verified.validity() {
                     Validity::Valid => Status::Yes,
                     Validity::PartlyChecked => Status::Undecided,
                     Validity::Invalid => Status::No,
-                }
+                });
+                all.results.push(verified);
             }
-        });
-    }
-    output::show(&Results { results }, arguments.json, |_| page)?;
-    let worst_first = [Status::Error, Status::No, Status::Undecided];
-    Ok(worst_first.into_iter().find(|status| statuses.contains(status)).unwrap_or(Status::Yes))
-}
-
-/// Writes what `--certificate` asked for, and says if that is less than a whole proof.
-pub fn save(path: &Path, certificate: Option<Certificate>) -> Result<()> {
-    let name = path.display();
-    let Some(certificate) = certificate else {
-        remark_nothing_decided(path);
-        return Ok(());
-    };
-    output::to_file(path, |out| certificate.write(out))?;
-    for claim in &certificate.claims {
-        if let Evidence::Unchecked(rest) = &claim.evidence {
-            let (notion, view, reason) = (claim.notion, claim.observe, &rest.reason);
-            output::remark(&format!("{name} does not prove {notion} in the {view} view: {reason}"));
         }
     }
-    Ok(())
-}
-
-/// Says why `--certificate` wrote nothing.
-pub fn remark_nothing_decided(path: &Path) {
-    let name = path.display();
-    let older = if path.is_file() { "; the file there is from an earlier run" } else { "" };
-    output::remark(&format!("nothing was decided, so {name} was not written{older}"));
+    output::show(&all, arguments.json, |_| page)?;
+    Ok(Status::worst(&statuses))
 }

@@ -6,12 +6,8 @@ use crate::error::{Error, Result};
 use crate::limits::Budget;
 use crate::notion::{Notion, Verdict};
 use crate::observed::Subject;
-use crate::smt::{Answer, Effort, Lack, Prover};
+use crate::smt::{Answer, Lack, Prover, schedule};
 use crate::time_partition::{Cells, TimePartition};
-
-/// With no bound given, it doubles up to this, and each query is allowed only so much work.
-const LAST_RISING_BOUND: u32 = 64;
-const RISING_EFFORT: Effort = Effort { work_for_a_query: Some(6_000_000), proposals: Some(1000) };
 
 /// Whether the engine has anything to say in `view`.
 pub(super) fn applies(sides: &[Subject; 2], view: View, options: &Options) -> bool {
@@ -67,11 +63,8 @@ fn improve(
         return Ok(());
     };
     let prover = Prover::new([left, right], !options.no_symmetry, budget)?;
-    let (last, effort) = options
-        .bound
-        .map_or((LAST_RISING_BOUND, RISING_EFFORT), |bound| (bound, Effort::default()));
-    let lower = (1..u32::BITS).map(|power| 1 << power).take_while(|&bound| rises && bound < last);
-    for bound in lower.chain([last]) {
+    let (bounds, effort) = schedule(options.bound, rises);
+    for bound in bounds {
         let problem = prover.at_bound(bound, effort)?;
         let mut is_open = false;
         for finding in findings.iter_mut().filter(|finding| finding.verdict == Verdict::Undecided) {
@@ -130,12 +123,7 @@ fn refuting_partition(notion: Notion, options: &Options) -> TimePartition {
 fn witness(subject: &Subject, view: View, lack: Lack) -> Result<Witness> {
     let lens: Lens<'_> =
         subject.lens(view).ok_or_else(|| Error::internal("an automaton was unrolled"))?;
-    let (mut now, mut steps) = (lens.protocol.start(), Vec::new());
-    for (alternative, made) in &lack.dialogue {
-        let (utterance, after) = Utterance::made(&lens, &now, *alternative, made)?;
-        steps.push(utterance);
-        now = after;
-    }
+    let (steps, _) = Utterance::all_made(&lens, &lack.dialogue)?;
     Ok(Witness {
         side: lack.side,
         dialogue: steps.iter().map(|step| step.text.clone()).collect(),

@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::limits::{Budget, Limit};
 use crate::notion::{Notion, Verdict};
 use crate::observed::Subject;
-use crate::smt::MAX_BOUND;
+use crate::smt::check_bound;
 
 /// So few states are listed in a moment, and listing them finds every model error.
 const STATES_BEFORE_SYMMETRY: u64 = 100_000;
@@ -18,9 +18,7 @@ const STATES_BEFORE_SMT: u64 = 1 << 23;
 
 /// Fails if the engine asked for cannot work in the main view.
 pub(super) fn check(sides: &[Subject; 2], view: View, options: &Options) -> Result<()> {
-    if options.bound.is_some_and(|bound| bound > MAX_BOUND) {
-        return Err(Diagnostic::new(format!("`--bound` is past the limit of {MAX_BOUND}")).into());
-    }
+    check_bound(options.bound)?;
     if options.engine == Some(Engine::Smt)
         && options.notions != [Notion::Syntactic]
         && !bounded::applies(sides, view, options)

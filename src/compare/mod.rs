@@ -11,6 +11,7 @@ mod retelling;
 mod spectrum;
 mod unlisted;
 mod utterance;
+mod witness;
 
 use itertools::Itertools;
 
@@ -19,6 +20,8 @@ pub(crate) use plan::main_view;
 pub use refines::{Refinement, refines};
 pub use result::*;
 pub(crate) use spectrum::holds;
+pub use utterance::{Utterance, Via};
+pub use witness::*;
 
 use crate::dialogue::View;
 use crate::equivalence::syntactic::{self, Declarations};

@@ -6,8 +6,8 @@
 use hashbrown::HashMap;
 use itertools::Itertools;
 
-use super::{Alternatives, Answer, Argument, Challenge, Gap, Utterance, Witness};
-use crate::dialogue::{Configuration, Outcome, View};
+use super::{Alternatives, Answer, Argument, Challenge, Gap, Utterance, Via, Witness};
+use crate::dialogue::{Configuration, Outcome, View, outcome_texts};
 use crate::equivalence::argument;
 use crate::equivalence::traces::Unfollowed;
 use crate::error::{Error, Result};
@@ -32,10 +32,6 @@ pub(super) struct Narrator<'a> {
 pub(super) struct Position {
     pub state: State,
     configuration: Option<Configuration>,
-}
-
-fn texts(outcome: &Outcome) -> Vec<String> {
-    outcome.iter().map(ToString::to_string).collect()
 }
 
 impl<'a> Narrator<'a> {
@@ -81,6 +77,7 @@ impl<'a> Narrator<'a> {
         let mut utterance = Utterance::bare(label, label);
         if let Body::Automaton { names, .. } = &subject.body {
             utterance.state = Some(names.name(target).into_owned());
+            utterance.via = Some(Via::Target(target));
             if let Some((written, line)) =
                 names.between(source, target).find(|(written, _)| subject.shows_as(written, label))
             {
@@ -155,7 +152,7 @@ impl<'a> Narrator<'a> {
         let outcome = if ends { self.ending(&at)? } else { None };
         let moves = steps.iter().filter(|utterance| !utterance.is_ending());
         let dialogue = moves.map(|utterance| utterance.text.clone()).collect();
-        Ok(Witness { side, dialogue, outcome: outcome.as_ref().map(texts), steps, gap })
+        Ok(Witness { side, dialogue, outcome: outcome.as_ref().map(outcome_texts), steps, gap })
     }
 
     /// A terminating dialogue with `outcome`.
@@ -167,7 +164,7 @@ impl<'a> Narrator<'a> {
         gap: Gap,
     ) -> Result<Witness> {
         let witness = self.witness(side, steps, true, gap)?;
-        if witness.outcome != Some(texts(outcome)) {
+        if witness.outcome != Some(outcome_texts(outcome)) {
             return Err(Error::internal("the interpreter gives a dialogue another outcome"));
         }
         Ok(witness)
@@ -264,10 +261,10 @@ impl<'a> Narrator<'a> {
         if let (false, Some(&first)) = (self.view.moves || self.view.states, states.first())
             && let Some(inspector) = self.inspector(pair.side_of(first))?
         {
-            alternatives.commitments = Some(texts(&inspector.outcome(pair.local(first))));
+            alternatives.commitments = Some(outcome_texts(&inspector.outcome(pair.local(first))));
             alternatives.reachable = listed
                 .iter()
-                .map(|step| texts(&inspector.outcome(pair.local(step.target))))
+                .map(|step| outcome_texts(&inspector.outcome(pair.local(step.target))))
                 .collect();
         }
         Ok(alternatives)

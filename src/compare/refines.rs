@@ -1,6 +1,7 @@
 //! One-way comparison: whether an implementation does only what its standard allows.
 
 use itertools::Itertools;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::plan::Plan;
@@ -15,7 +16,7 @@ use crate::notion::{Notion, Verdict};
 use crate::observed::Subject;
 
 /// Everything that a one-way comparison found. The implementation is the left input.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Refinement {
     /// Whether the implementation refines the standard, if that was decided.
     pub refines: Option<bool>,

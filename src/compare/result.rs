@@ -1,16 +1,18 @@
 //! The result of a comparison, from which every report is made. Its JSON is that of `--json`.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::{Argument, Witness};
 use crate::dialogue::View;
 use crate::equivalence::syntactic::Difference;
-use crate::lts::{Lts, Side};
+use crate::lts::Lts;
 use crate::notion::{Notion, Verdict};
 use crate::observed::{Abstraction, Renaming};
-use crate::time_partition::{Cell, TimePartition};
+use crate::time_partition::TimePartition;
 
 /// Everything that a comparison found.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Comparison {
     /// The verdict that the exit status follows.
     pub verdict: Verdict,
@@ -38,24 +40,36 @@ pub struct Comparison {
 }
 
 impl Comparison {
-    /// Sets the verdict from the findings: those asked for, or else bisimulation in the main view.
-    pub(crate) fn conclude(&mut self) {
-        let is_deciding = |finding: &&Finding| {
+    /// Each notion that was asked for; or else the first behavioural difference and the weakest
+    /// difference in outcomes.
+    pub fn worth_explaining(&self) -> Vec<&Finding> {
+        let different = self.results.iter().filter(|finding| finding.verdict == Verdict::Different);
+        if !self.is_overview {
+            return different.collect();
+        }
+        let behaviour = different.clone().find(|finding| finding.notion == Notion::Bisimulation);
+        let outcome =
+            different.filter(|finding| finding.notion.needs_outcomes()).min_by_key(|finding| {
+                (finding.observe != self.observe, std::cmp::Reverse(finding.notion))
+            });
+        behaviour.into_iter().chain(outcome).collect()
+    }
+
+    /// The findings that the verdict follows: those asked for, or else bisimulation in the main view.
+    pub fn deciding(&self) -> impl Iterator<Item = &Finding> {
+        self.results.iter().filter(|finding| {
             !self.is_overview
                 || (finding.notion, finding.observe) == (Notion::Bisimulation, self.observe)
-        };
-        self.verdict = self
-            .results
-            .iter()
-            .filter(is_deciding)
-            .map(|finding| finding.verdict)
-            .max()
-            .unwrap_or(Verdict::Undecided);
+        })
+    }
+
+    pub(crate) fn conclude(&mut self) {
+        self.verdict = self.deciding().map(|it| it.verdict).max().unwrap_or(Verdict::Undecided);
     }
 }
 
 /// One input, after any renaming.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, JsonSchema)]
 pub struct Described {
     /// What the report calls it.
     pub name: String,
@@ -76,7 +90,7 @@ pub struct Described {
 }
 
 /// The size of a transition system.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Size {
     /// Its states.
     pub states: usize,
@@ -92,7 +106,7 @@ impl Size {
 }
 
 /// What gave an answer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Engine {
     /// The one that lists every configuration.
@@ -102,7 +116,7 @@ pub enum Engine {
 }
 
 /// A question that was put to Z3, on whose answer a finding rests.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Query {
     /// A name that is fit for a file.
     pub name: String,
@@ -115,7 +129,7 @@ pub struct Query {
 }
 
 /// The answer for one notion in one view.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Finding {
     /// The notion.
     pub notion: Notion,
@@ -211,7 +225,7 @@ impl Finding {
 }
 
 /// The differences that `--all` lists.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Listing {
     /// A dialogue for each, shortest first.
     pub witnesses: Vec<Witness>,
@@ -230,183 +244,11 @@ impl Listing {
 }
 
 /// Why two protocols have the same outcomes for no good reason.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Vacuity {
     /// Neither has a terminating dialogue.
     NoTerminatingDialogue,
     /// The empty set is the only outcome.
     OnlyEmptyOutcome,
-}
-
-/// A dialogue that one side has and the other cannot match.
-#[derive(Clone, Debug, Serialize)]
-pub struct Witness {
-    /// Whose dialogue it is.
-    pub side: Side,
-    /// Its moves in that input's own names, as `replay` reads them; for an automaton, its labels.
-    pub dialogue: Vec<String>,
-    /// The commitments at its end, if it is terminating and the view shows them.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub outcome: Option<Vec<String>>,
-    /// The same moves with their details, and an `END` wherever it matters that the dialogue
-    /// could have ended before it went on.
-    pub steps: Vec<Utterance>,
-    /// What the other side lacks.
-    pub gap: Gap,
-}
-
-/// One step of a dialogue or an argument.
-#[derive(Clone, Debug, Serialize)]
-pub struct Utterance {
-    /// The move, or an automaton's label.
-    #[serde(rename = "move")]
-    pub text: String,
-    /// What the view shows of it.
-    pub label: String,
-    /// The commitments that stand after it, if the protocol has any.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub commitments: Option<Vec<String>>,
-    /// The state of an automaton that it leads to.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub state: Option<String>,
-    /// The file and line that allow it.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub location: Option<String>,
-}
-
-impl Utterance {
-    /// What is only a label, and has none of the details.
-    pub(super) fn bare(text: &str, label: &str) -> Self {
-        let (text, label) = (text.to_owned(), label.to_owned());
-        Utterance { text, label, commitments: None, state: None, location: None }
-    }
-
-    /// The answer to a silent step that stays where it is.
-    pub(super) fn nothing() -> Self {
-        Utterance::bare("(no step)", "")
-    }
-
-    /// Whether it is no move, but the mark that the dialogue can end here.
-    pub fn is_ending(&self) -> bool {
-        self.label == "END" && self.state.is_none() && self.location.is_none()
-    }
-}
-
-/// What the other side lacks.
-#[derive(Clone, Debug, Serialize)]
-#[serde(tag = "kind", rename_all = "kebab-case")]
-pub enum Gap {
-    /// It has no step with the same label as the last one.
-    CannotFollow(Alternatives),
-    /// It cannot end normally here.
-    CannotEnd(Alternatives),
-    /// It cannot be left here with no step and no way to end, as this side is.
-    CannotStop(Alternatives),
-    /// It cannot come to rest here and refuse as much as this side does.
-    CannotRefuse {
-        /// This side offers none of these, and the other offers one wherever it comes to rest.
-        refused: Vec<String>,
-    },
-    /// It cannot step silently for ever here, as this side does.
-    CannotDiverge {
-        /// How many of the last steps form the cycle.
-        cycle: usize,
-    },
-    /// It does not reach the outcome at any length in the cell.
-    NoOutcome {
-        /// The lengths in question.
-        cell: Cell,
-        /// Its least and greatest length for that outcome, if it is known to have it.
-        #[serde(skip_serializing_if = "Option::is_none")]
-        elsewhere: Option<Cell>,
-    },
-}
-
-/// What a side could do instead.
-#[derive(Clone, Debug, Default, Serialize)]
-pub struct Alternatives {
-    /// The commitments that stand, if the view shows nothing but them.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub commitments: Option<Vec<String>>,
-    /// Then, the commitments after each of `labels`.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub reachable: Vec<Vec<String>>,
-    /// Some labels of its steps, those most like the missing one first.
-    pub labels: Vec<String>,
-    /// How many more labels it has.
-    pub more: usize,
-    /// Whether it could end normally.
-    pub can_end: bool,
-}
-
-/// A way to beat every answer of the other side, as a tree that starts at its first challenge.
-#[derive(Clone, Debug, Serialize)]
-pub struct Argument {
-    /// Whether it is known that no single dialogue separates the two.
-    pub same_dialogues: bool,
-    /// Each challenge comes before those that follow from it.
-    pub challenges: Vec<Challenge>,
-}
-
-/// One side's step, with every answer of the other.
-#[derive(Clone, Debug, Serialize)]
-pub struct Challenge {
-    /// Who makes it.
-    pub side: Side,
-    /// The step, or `None` for ending the dialogue.
-    pub step: Option<Utterance>,
-    /// The silent steps that lead up to it.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub before: Vec<Utterance>,
-    /// The silent steps that follow it.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub after: Vec<Utterance>,
-    /// Whether the step and those after it are a silent cycle, to be repeated for ever.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    pub is_endless: bool,
-    /// The answers, one for each class of bisimilar results.
-    pub answers: Vec<Answer>,
-    /// How many further answers fail too, and are not listed.
-    pub more_answers: usize,
-    /// If there is no answer, what the other side could do instead.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub instead: Option<Alternatives>,
-}
-
-impl Challenge {
-    /// Ending the dialogue, with no answer yet.
-    pub fn new(side: Side) -> Self {
-        let (step, before, after, is_endless, answers, more_answers, instead) = Default::default();
-        Challenge { side, step, before, after, is_endless, answers, more_answers, instead }
-    }
-}
-
-/// One answer to a challenge.
-#[derive(Clone, Debug, Serialize)]
-pub struct Answer {
-    /// The answering step. Its label is empty if the side stays where it is.
-    pub step: Utterance,
-    /// The silent steps that lead up to it.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub before: Vec<Utterance>,
-    /// The silent steps that follow it.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub after: Vec<Utterance>,
-    /// Whether the steps before it already give something up, so that the argument goes on from
-    /// there, with the challenge taken back.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    pub goes_back: bool,
-    /// How many more answers come to the same.
-    pub alike: usize,
-    /// The position of the challenge that defeats it, unless the argument was cut short there.
-    pub defeat: Option<usize>,
-}
-
-impl Answer {
-    /// One step, not yet defeated.
-    pub fn new(step: Utterance) -> Self {
-        let (before, after, goes_back, alike, defeat) = Default::default();
-        Answer { step, before, after, goes_back, alike, defeat }
-    }
 }

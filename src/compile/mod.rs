@@ -20,8 +20,8 @@ mod symbolic;
 pub(crate) use image::Image;
 pub use slots::{Place, Slot};
 
-use crate::dialogue::{Fact, Lens};
-use crate::language::Move;
+use crate::dialogue::{Fact, Lens, Way};
+use crate::language::{Condition, Move};
 use crate::limits::{Budget, Limit};
 use circuit::{Bit, Circuit, Num, Term};
 
@@ -36,6 +36,10 @@ pub struct Compiled {
     pub moves: Vec<GroundMove>,
     /// Whether a dialogue can end normally here.
     pub terminating: Bit,
+    /// Whether an `abort when` holds here.
+    pub aborted: Bit,
+    /// Whether a search for a [`Goal`] stops here: it is reached, or testing it is a model error.
+    pub sought: Bit,
     /// Whether a termination condition is a model error here. If so, no other term has a meaning.
     pub ending_fault: Bit,
     /// Whether trying some move is a model error here. If so, no move has a meaning.
@@ -63,9 +67,29 @@ pub struct GroundMove {
     pub state: Option<Num>,
 }
 
-/// Grounds the protocol that `lens` looks at.
-pub fn compile(lens: &Lens<'_>, budget: &Budget) -> Result<Compiled, Limit> {
+impl GroundMove {
+    /// Its declaration and its move.
+    pub fn way(&self) -> Way {
+        (self.alternative, self.made.clone())
+    }
+}
+
+/// The configurations that a search is for.
+#[derive(Clone, Copy, Debug)]
+pub struct Goal<'a> {
+    /// What holds in them.
+    pub condition: &'a Condition<'a>,
+    /// Whether a dialogue must also be able to end normally there.
+    pub must_end: bool,
+}
+
+/// Grounds the protocol that `lens` looks at, and keeps what `goal` reads too.
+pub fn compile(
+    lens: &Lens<'_>,
+    goal: Option<Goal<'_>>,
+    budget: &Budget,
+) -> Result<Compiled, Limit> {
     let mut grounder = grounder::Grounder::new(lens.protocol, budget);
-    let draft = grounder.ground(lens)?;
+    let draft = grounder.ground(lens, goal)?;
     Ok(prune::prune(draft, &grounder))
 }

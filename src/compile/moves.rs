@@ -8,7 +8,7 @@ use super::circuit::{Bit, Term};
 use super::grounder::{Grounded, Grounder};
 use super::slots::Place;
 use super::symbolic::Symbolic;
-use super::{Compiled, GroundMove};
+use super::{Compiled, Goal, GroundMove};
 use crate::dialogue::{Evaluator, Fact, Lens};
 use crate::language::Move;
 use crate::language::protocol::{Alternative, Ending, Head, Pattern, Turns};
@@ -36,10 +36,11 @@ struct RuleInForce<'a> {
 
 impl<'a> Grounder<'a> {
     /// Everything as gates, before anything is pruned.
-    pub fn ground(&mut self, lens: &Lens<'_>) -> Grounded<Compiled> {
+    pub fn ground(&mut self, lens: &Lens<'_>, goal: Option<Goal<'_>>) -> Grounded<Compiled> {
         let (context, may_stop) = self.context()?;
-        let (over, terminating) = self.termination(may_stop)?;
+        let [aborted, over, terminating] = self.termination(may_stop)?;
         let ending_fault = self.take_faults();
+        let sought = goal.map_or(Ok(Bit::FALSE), |goal| self.sought(goal, terminating))?;
         let facts = self.facts(lens);
 
         let all_moves = self.questions.moves();
@@ -60,6 +61,8 @@ impl<'a> Grounder<'a> {
             slots: Vec::new(),
             moves,
             terminating,
+            aborted,
+            sought,
             ending_fault,
             move_fault: self.take_faults(),
             facts: facts
@@ -111,8 +114,15 @@ impl<'a> Grounder<'a> {
         (0..agents).map(has_turn).collect()
     }
 
-    /// Whether no move is legal, and whether the dialogue can end normally.
-    fn termination(&mut self, may_stop: Bit) -> Grounded<(Bit, Bit)> {
+    fn sought(&mut self, goal: Goal<'_>, terminating: Bit) -> Grounded<Bit> {
+        let is_tested = if goal.must_end { terminating } else { Bit::TRUE };
+        let holds = self.and_then(is_tested, |grounder| grounder.truth(&goal.condition.expr))?;
+        let fault = self.take_faults();
+        Ok(self.circuit.or(holds, fault))
+    }
+
+    /// Whether the dialogue is aborted, whether no move is legal, and whether it can end normally.
+    fn termination(&mut self, may_stop: Bit) -> Grounded<[Bit; 3]> {
         let protocol = self.protocol;
         // If no condition would hold at the start anyway, the start need not be told apart.
         let conditions = protocol.endings.iter().map(|(_, condition)| condition);
@@ -135,7 +145,7 @@ impl<'a> Grounder<'a> {
         let (aborted, ended, may_end) =
             (holds(Ending::Abort)?, holds(Ending::End)?, holds(Ending::MayEnd)?);
         let stops = self.circuit.and(!aborted, may_stop);
-        Ok((self.circuit.or(aborted, ended), self.circuit.any([ended, may_end, stops])))
+        Ok([aborted, self.circuit.or(aborted, ended), self.circuit.any([ended, may_end, stops])])
     }
 
     /// Each fact that the lens shows, sorted.

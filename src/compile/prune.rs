@@ -76,6 +76,8 @@ pub(super) fn prune(draft: Compiled, grounder: &Grounder<'_>) -> Compiled {
     Compiled {
         moves: draft.moves.into_iter().map(copy_move).collect(),
         terminating: copy.bit(draft.terminating),
+        aborted: copy.bit(draft.aborted),
+        sought: copy.bit(draft.sought),
         ending_fault: copy.bit(draft.ending_fault),
         move_fault: copy.bit(draft.move_fault),
         facts: draft.facts.into_iter().map(|(fact, holds)| (fact, copy.bit(holds))).collect(),
@@ -88,7 +90,9 @@ pub(super) fn prune(draft: Compiled, grounder: &Grounder<'_>) -> Compiled {
 fn live_gates(draft: &Compiled, grounder: &Grounder<'_>) -> Vec<bool> {
     let gates = grounder.circuit.gates();
     let mut pending: Vec<usize> =
-        [draft.terminating, draft.ending_fault, draft.move_fault].map(Bit::gate).into();
+        [draft.terminating, draft.aborted, draft.sought, draft.ending_fault, draft.move_fault]
+            .map(Bit::gate)
+            .into();
     pending.extend(draft.facts.iter().map(|(_, holds)| holds.gate()));
     let mut writers = vec![Vec::new(); grounder.slots.all.len()];
     for ground in &draft.moves {

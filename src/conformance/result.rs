@@ -1,11 +1,12 @@
 //! What `conform` answers.
 
+use schemars::JsonSchema;
 use serde::{Serialize, Serializer};
 
 use crate::dialogue::Level;
 
 /// Whether a level holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Verdict {
     /// It holds for every knowledge base, in every dialogue.
@@ -17,7 +18,7 @@ pub enum Verdict {
 }
 
 /// A strategy, judged against a protocol.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Conformance {
     /// The strategy's name.
     pub strategy: String,
@@ -43,7 +44,7 @@ pub struct Conformance {
 }
 
 /// The verdict at one level.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Finding {
     /// The level.
     pub level: Level,
@@ -61,12 +62,13 @@ pub struct Finding {
 }
 
 /// A knowledge base and a dialogue, and what the agent does after it.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Witness {
     /// The level whose own demand is not met.
     pub breaks: Level,
     /// Each fact with its value, in declared order.
     #[serde(serialize_with = "as_map")]
+    #[schemars(with = "std::collections::BTreeMap<String, bool>")]
     pub facts: Vec<(String, bool)>,
     /// The legal moves that lead there.
     pub dialogue: Vec<String>,
@@ -89,7 +91,7 @@ pub struct Witness {
 }
 
 /// One of the strategy's rules.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct RuleText {
     /// Its position among the rules, from 0.
     pub number: usize,
@@ -100,7 +102,7 @@ pub struct RuleText {
 }
 
 /// A line of the response space.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Responses {
     /// The trigger, as it is written.
     pub trigger: String,
@@ -109,7 +111,7 @@ pub struct Responses {
 }
 
 /// Whether the response space entails the protocol.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 #[serde(tag = "test", rename_all = "kebab-case")]
 pub enum QuickTest {
     /// It does, so the agent is weakly conformant.
@@ -129,7 +131,7 @@ pub enum QuickTest {
 }
 
 /// What the agent does over all dialogues and knowledge bases.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Habits {
     /// How many configurations it reaches, apart from what nothing reads.
     pub configurations: usize,
@@ -144,7 +146,7 @@ pub struct Habits {
 }
 
 /// The moves that the protocol has for the agent, split by whether it ever makes them.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Competence {
     /// Those that it makes, legally, under some knowledge base.
     pub makes: Vec<String>,

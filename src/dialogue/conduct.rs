@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Configuration, Fault, Firing, Heard, Offer, Successor};
@@ -10,7 +11,9 @@ use crate::language::value::Sort;
 use crate::language::{Move, Strategy};
 
 /// A level of conformance. Each asks for all that the one before it does.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum Level {
     /// The agent never offers an illegal move.
@@ -33,7 +36,7 @@ impl fmt::Display for Level {
 }
 
 /// How the agent is judged.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Terms {
     /// Whether the protocol filters the agent's offers, so that it never utters an illegal one.

@@ -4,6 +4,9 @@ use super::Configuration;
 use crate::error::{Error, Result};
 use crate::language::{Move, Protocol};
 
+/// A move, after the position in [`Protocol::alternatives`] of the declaration that allows it.
+pub type Way = (usize, Move);
+
 impl Protocol {
     /// Where `made` leads from `now` by one declaration, which an engine says allows it.
     pub fn follow(
@@ -25,20 +28,25 @@ impl Protocol {
         successor.map(|successor| successor.after).ok_or_else(refused)
     }
 
-    /// The model error that an engine says these declarations and moves lead to.
-    pub fn fault_after(&self, dialogue: &[(usize, &Move)]) -> Error {
-        let reached = dialogue.iter().try_fold(self.start(), |now, (alternative, made)| {
-            self.follow(&now, *alternative, made)
-        });
-        match reached.map(|now| self.successors(&now)) {
-            Ok(Err(fault)) => fault.reached_by(
-                self,
-                &dialogue.iter().map(|&(_, made)| made.clone()).collect::<Vec<_>>(),
-            ),
+    /// Where a dialogue leads that an engine says is legal.
+    pub fn follow_all(&self, dialogue: &[Way]) -> Result<Configuration> {
+        let step = |now, (alternative, made): &Way| self.follow(&now, *alternative, made);
+        dialogue.iter().try_fold(self.start(), step)
+    }
+
+    /// The model error that an engine says a dialogue leads to.
+    pub fn fault_after(&self, dialogue: &[Way]) -> Error {
+        match self.follow_all(dialogue).map(|now| self.successors(&now)) {
+            Ok(Err(fault)) => fault.reached_by(self, &moves_in(dialogue)),
             Ok(Ok(_)) => {
                 Error::internal("the interpreter finds no model error where an engine does")
             }
             Err(error) => error,
         }
     }
+}
+
+/// The moves without their declarations.
+pub fn moves_in(dialogue: &[Way]) -> Vec<Move> {
+    dialogue.iter().map(|(_, made)| made.clone()).collect()
 }

@@ -11,29 +11,33 @@ mod graph;
 mod logic;
 mod observe;
 mod recall;
+mod refusal;
 mod relevance;
 mod replay;
 mod run;
 mod step;
 mod strategy;
+mod variables;
 
 use std::collections::BTreeSet;
 
 pub use conduct::{Conduct, Lapse, Level, Scene, Terms};
+pub use confirm::{Way, moves_in};
 pub use evaluate::{Evaluator, constant, triggered};
 pub use graph::Graph;
-pub use observe::{Fact, Holdings, Lens, Outcome, View, label_text};
+pub use observe::{Fact, Holdings, Lens, Outcome, View, label_text, outcome_texts};
 pub(crate) use recall::Recall;
+pub use refusal::Refusal;
 pub use relevance::Relevance;
 pub use replay::{Replay, Violation, replay};
 pub use run::{Run, Standing};
-pub use step::{Refusal, Status, Successor};
+pub use step::{Status, Successor};
 pub use strategy::{Firing, Heard, Offer};
 
 use crate::error::Error;
 use crate::language::value::{Scalar, Value};
 use crate::language::{Move, Protocol};
-use crate::source::Span;
+use crate::source::{Source, Span};
 
 /// Where a dialogue stands: the stores, the variables and the last move.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -64,6 +68,17 @@ impl Fault {
 
     /// The error to report, given the legal moves that lead to where the fault arose.
     pub fn reached_by(self, protocol: &Protocol, moves: &[Move]) -> Error {
+        let place = (&protocol.source, self.span);
+        self.located(place, protocol, moves)
+    }
+
+    /// The same, for a fault whose place may be in another text than the protocol's.
+    pub fn located(
+        self,
+        (source, span): (&Source, Span),
+        protocol: &Protocol,
+        moves: &[Move],
+    ) -> Error {
         const MOST_SHOWN: usize = 40;
         let dialogue: Vec<String> = moves
             .iter()
@@ -72,16 +87,16 @@ impl Fault {
             .collect();
         let skipped = dialogue.len().saturating_sub(MOST_SHOWN);
         let mut note = match skipped {
+            0 if dialogue.is_empty() => "it is reached before the first move".to_owned(),
             0 => "this dialogue reaches it:".to_owned(),
             _ => format!("a dialogue of {} moves reaches it, and ends:", dialogue.len()),
         };
         for (number, line) in (1..).zip(&dialogue).skip(skipped) {
             note += &format!("\n{number:>3}  {line}");
         }
-        let diagnostic =
-            (protocol.source.error(self.span, format!("model error: {}", self.message)))
-                .with_note(note)
-                .with_help("rule this case out with a `when` or an `if`, or widen the type");
+        let diagnostic = (source.error(span, format!("model error: {}", self.message)))
+            .with_note(note)
+            .with_help("rule this case out with a `when` or an `if`, or widen the type");
         Error::Model { diagnostic: Box::new(diagnostic), dialogue }
     }
 }

@@ -1,10 +1,12 @@
 //! What an observer sees of a dialogue: the canonical text of steps and outcomes.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::fmt;
 use std::str::FromStr;
 
 use itertools::Itertools;
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
 
 use super::Configuration;
@@ -12,6 +14,8 @@ use crate::diagnostic::did_you_mean;
 use crate::language::formula::Formula;
 use crate::language::value::{Scalar, Sort, Value};
 use crate::language::{Move, Protocol, Vocabulary};
+
+const VIEWS: [&str; 4] = ["commitments", "stores", "moves", "states"];
 
 /// How commitments are seen.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -65,14 +69,13 @@ impl TryFrom<Vec<String>> for View {
     type Error = String;
 
     fn try_from(words: Vec<String>) -> Result<Self, String> {
-        const WORDS: [&str; 4] = ["commitments", "stores", "moves", "states"];
-        if let Some(word) = words.iter().find(|word| !WORDS.contains(&word.as_str())) {
-            let help = did_you_mean(word, WORDS)
-                .unwrap_or_else(|| format!("the views are {}", WORDS.join(", ")));
+        if let Some(word) = words.iter().find(|word| !VIEWS.contains(&word.as_str())) {
+            let help = did_you_mean(word, VIEWS)
+                .unwrap_or_else(|| format!("the views are {}", VIEWS.join(", ")));
             return Err(format!("`{word}` is not a view; {help}"));
         }
         let [commitments, stores, moves, states] =
-            WORDS.map(|word| words.iter().any(|given| given == word));
+            VIEWS.map(|word| words.iter().any(|given| given == word));
         let holdings = match (commitments, stores) {
             (true, true) => {
                 return Err(
@@ -83,6 +86,16 @@ impl TryFrom<Vec<String>> for View {
             (false, stores) => stores.then_some(Holdings::Stores),
         };
         Ok(View { moves: moves || holdings.is_none(), holdings, states })
+    }
+}
+
+impl JsonSchema for View {
+    fn schema_name() -> Cow<'static, str> {
+        "View".into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        json_schema!({ "type": "array", "items": { "enum": VIEWS }, "minItems": 1, "uniqueItems": true })
     }
 }
 
@@ -112,6 +125,11 @@ pub struct Fact {
 
 /// The commitments that stand, as a view shows them.
 pub type Outcome = BTreeSet<Fact>;
+
+/// Each commitment of an outcome, as reports and certificates write it.
+pub fn outcome_texts(outcome: &Outcome) -> Vec<String> {
+    outcome.iter().map(ToString::to_string).collect()
+}
 
 impl fmt::Display for Fact {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {

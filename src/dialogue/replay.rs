@@ -1,5 +1,6 @@
 //! Checks a dialogue file against a protocol.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Fault, Run, Standing};
@@ -10,7 +11,7 @@ use crate::limits::Budget;
 use crate::source::{Source, Span};
 
 /// What became of a recorded dialogue. All but the violation speaks of its legal part.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Replay {
     /// The dialogue file.
     pub file: String,
@@ -30,7 +31,7 @@ pub struct Replay {
 }
 
 /// A line of a dialogue that the protocol does not allow.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Violation {
     /// Its number, counted from 1.
     pub line: usize,

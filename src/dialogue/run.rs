@@ -3,14 +3,15 @@
 use std::collections::BTreeSet;
 
 use itertools::Itertools;
+use schemars::JsonSchema;
+use serde::Serialize;
 
-use super::{Configuration, Fault, Lens, Refusal, Status, Successor, View};
-use crate::language::protocol::Turns;
-use crate::language::value::Sort;
+use super::{Configuration, Fault, Lens, Refusal, Status, Successor, View, outcome_texts};
+
 use crate::language::{Move, Protocol};
 
 /// How a legal dialogue stands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Standing {
     /// It has ended normally.
@@ -35,7 +36,12 @@ pub struct Run<'a> {
 impl<'a> Run<'a> {
     /// Before the first move.
     pub fn new(protocol: &'a Protocol) -> Self {
-        Run { protocol, configurations: BTreeSet::from([protocol.start()]) }
+        Run::at(protocol, protocol.start())
+    }
+
+    /// In one configuration.
+    pub fn at(protocol: &'a Protocol, now: Configuration) -> Self {
+        Run { protocol, configurations: BTreeSet::from([now]) }
     }
 
     /// The protocol that it follows.
@@ -114,33 +120,6 @@ impl<'a> Run<'a> {
     pub fn stores(&self) -> Vec<Vec<String>> {
         let lens = Lens::new(self.protocol, View::STORES);
         let outcomes = self.configurations.iter().map(|now| lens.outcome(now)).unique();
-        outcomes.map(|outcome| outcome.iter().map(ToString::to_string).collect()).collect()
-    }
-
-    /// A refusal in words, with the place of the rule behind it.
-    pub fn explain(&self, refusal: Refusal, made: &Move) -> String {
-        let Protocol { source, vocabulary, turns, .. } = self.protocol;
-        let speaker = vocabulary.scalar_text(Sort::Agent, made.speaker);
-        let locution = vocabulary.locution_text(made.locution);
-        let quoted = |span| {
-            format!(
-                "`{}` ({})",
-                source.slice(span).split_whitespace().join(" "),
-                source.location(span)
-            )
-        };
-        match refusal {
-            Refusal::Over => "the dialogue is already over".to_owned(),
-            Refusal::From(span) => {
-                format!("`{locution}` is not allowed in this state ({})", source.location(span))
-            }
-            Refusal::Turns if *turns == Turns::Alternate => {
-                format!("{speaker} has just spoken, and turns alternate")
-            }
-            Refusal::Turns => format!("it is not {speaker}'s turn, and turns rotate"),
-            Refusal::Rule(span) => format!("it is not a reply in {}", quoted(span)),
-            Refusal::By(span) => format!("`{locution}` may be said only by {}", quoted(span)),
-            Refusal::When(span) => format!("this condition is false: {}", quoted(span)),
-        }
+        outcomes.map(|outcome| outcome_texts(&outcome)).collect()
     }
 }

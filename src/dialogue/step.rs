@@ -2,11 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use super::{Configuration, Evaluator, Fault, triggered};
+use super::{Configuration, Evaluator, Fault, Refusal, triggered};
 use crate::language::protocol::{Alternative, Ending, Rule, Turns};
 use crate::language::value::{Scalar, Value};
 use crate::language::{Move, Protocol};
-use crate::source::Span;
 
 /// Whether a dialogue is over.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,23 +41,6 @@ pub struct Successor {
     pub alternative: usize,
     /// Where it leads.
     pub after: Configuration,
-}
-
-/// Why a declaration does not allow a move, in the order in which that is tested.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Refusal {
-    /// The dialogue has ended or was aborted.
-    Over,
-    /// The state is not among those after this `from`.
-    From(Span),
-    /// It is not the speaker's turn.
-    Turns,
-    /// The move is not among this rule's replies.
-    Rule(Span),
-    /// The speaker is not among those after this `by`.
-    By(Span),
-    /// This `when` is false.
-    When(Span),
 }
 
 impl Protocol {
@@ -133,6 +115,20 @@ impl Protocol {
             }
         }
         Ok(if successors.is_empty() { Err(nearest) } else { Ok(successors) })
+    }
+
+    /// Why one declaration does not allow a move from `now`, unless it does.
+    pub fn refusal_by(
+        &self,
+        alternative: usize,
+        made: &Move,
+        now: &Configuration,
+    ) -> Result<Option<Refusal>, Fault> {
+        if self.status(now)?.is_over() {
+            return Ok(Some(Refusal::Over));
+        }
+        let rule = self.rule_in_force(now);
+        Ok(self.attempt(&self.alternatives[alternative], made, now, rule.as_ref())?.err())
     }
 
     /// The rule whose left side matches the last move, with the values that it binds.

@@ -120,13 +120,9 @@ impl Strategy {
 
     /// The error for a fault in either file, given the facts and the moves that lead to it.
     pub fn model_error(&self, fault: Fault, facts: &[bool], moves: &[Move]) -> Error {
-        let place = self.error(fault.span, "").excerpt;
-        let mut error = fault.reached_by(&self.protocol, moves);
-        if let Error::Model { diagnostic, dialogue } = &mut error {
-            diagnostic.excerpt = place;
-            if dialogue.is_empty() {
-                diagnostic.notes = vec!["it is reached before the first move".to_owned()];
-            }
+        let place = self.locate(fault.span);
+        let mut error = fault.located(place, &self.protocol, moves);
+        if let Error::Model { diagnostic, .. } = &mut error {
             let names = self.fact_names();
             let mut held =
                 names.iter().zip(facts).filter(|(_, holds)| **holds).map(|(name, _)| name);

@@ -4,13 +4,14 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::io::{self, Write};
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Document;
 use crate::dialogue::{Level, Terms};
 
 /// Claims about a strategy, with all that is needed to check them.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ConformanceCertificate {
     /// The version of the format.
@@ -28,7 +29,7 @@ pub struct ConformanceCertificate {
 }
 
 /// A verdict that has been reached.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Conformity {
     /// The level holds.
@@ -44,7 +45,7 @@ impl fmt::Display for Conformity {
 }
 
 /// The verdict at one level, and why it is right.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct LevelClaim {
     /// The level.
@@ -56,7 +57,7 @@ pub struct LevelClaim {
 }
 
 /// Why a level holds or fails.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case", deny_unknown_fields)]
 pub enum LevelEvidence {
     /// The agent falls short after this dialogue.

@@ -1,12 +1,13 @@
 //! The kinds of evidence.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::dialogue::View;
 use crate::lts::{Side, State};
 
 /// Why a claim is right.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case", deny_unknown_fields)]
 pub enum Evidence {
     /// The inputs' own declarations, which are the same or not.
@@ -49,7 +50,7 @@ pub enum Evidence {
 }
 
 /// "Some step with this label leads to where all of `then` hold, and none of `not`."
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Node {
     /// The label.
@@ -63,7 +64,7 @@ pub struct Node {
 }
 
 /// A legal dialogue of one protocol.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Dialogue {
     /// Whose it is.
@@ -76,7 +77,7 @@ pub struct Dialogue {
 }
 
 /// After how many moves one protocol reaches its states.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Lengths {
     /// For each of its states, the least number of moves.
@@ -92,7 +93,7 @@ pub struct Lengths {
 }
 
 /// What there is to show where a proof would be too large.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Unchecked {
     /// Why there is no proof.
@@ -109,7 +110,7 @@ pub struct Unchecked {
 }
 
 /// A question in SMT-LIB, with the answer that it got.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Script {
     /// The name of the file that `--emit-smt` writes for it, without `.smt2`.
@@ -123,7 +124,7 @@ pub struct Script {
 }
 
 /// Pairs of configurations whose images under a symmetry are a bisimulation.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Orbits {
     /// The claim's view, or that view with `stores` for `commitments`.
@@ -136,7 +137,7 @@ pub struct Orbits {
 }
 
 /// A run of one protocol that the other cannot follow.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Unfollowed {
     /// Whose it is.

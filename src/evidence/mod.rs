@@ -13,6 +13,7 @@ mod novelty;
 mod spectrum;
 mod stored;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use conformance::*;
@@ -33,7 +34,7 @@ use crate::time_partition::TimePartition;
 pub const FORMAT: u64 = 1;
 
 /// Claims about some inputs, with all that is needed to check them.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Certificate {
     /// The version of the format.
@@ -56,7 +57,7 @@ pub struct Certificate {
 }
 
 /// The options that hold for every claim.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
     /// `--partition`.
@@ -91,7 +92,7 @@ impl Settings {
 }
 
 /// One verdict, and why it is right.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Claim {
     /// The notion.

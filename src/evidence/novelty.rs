@@ -3,6 +3,7 @@
 use std::fmt;
 
 use itertools::Itertools;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Document, Evidence, sha256};
@@ -13,7 +14,7 @@ use crate::observed::shapes::Symbol;
 use crate::time_partition::TimePartition;
 
 /// The claim, the protocol, and the whole library.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct NoveltyCertificate {
     /// The version of the format.
@@ -42,7 +43,7 @@ impl NoveltyCertificate {
 }
 
 /// The answer to "is it new?".
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Standing {
     /// It differs from every entry, under every renaming.
@@ -60,7 +61,7 @@ impl fmt::Display for Standing {
 }
 
 /// One entry, with what is shown about it.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Entry {
     /// Its text.
@@ -71,7 +72,7 @@ pub struct Entry {
 }
 
 /// How the protocol stands to one entry, once the two are lined up.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case", deny_unknown_fields)]
 pub enum EntryProof {
     /// They are equivalent under this renaming.
@@ -94,7 +95,7 @@ pub enum EntryProof {
 }
 
 /// Why no renaming works that keeps the pairs chosen so far. At the root there are none.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case", deny_unknown_fields)]
 pub enum Refutation<E> {
     /// The blurred labels and outcomes do not tally.

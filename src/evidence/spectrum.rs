@@ -1,11 +1,12 @@
 //! Evidence for the notions beyond the chain. It speaks of classes, which a bisimulation gives.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::lts::Side;
 
 /// Why a notion holds or fails between the classes of the two starts.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case", deny_unknown_fields)]
 pub enum Proof {
     /// They are one class.
@@ -33,7 +34,7 @@ pub enum Proof {
 }
 
 /// A step that tells two classes apart.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Attack {
     /// The class that makes the step, and the one that must reply.

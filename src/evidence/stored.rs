@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
@@ -11,7 +12,8 @@ use crate::error::Result;
 use crate::limits::Budget;
 
 /// A certificate of any kind.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, JsonSchema)]
+#[serde(untagged)]
 pub enum Stored {
     /// About two protocols.
     Comparison(Box<Certificate>),

@@ -17,8 +17,8 @@ use super::worker::Worker;
 use crate::limits::{Budget, Limit, fits_32_bits};
 use crate::lts::{Builder, Labels, Lts, State};
 
-/// A search that met a model error.
-pub(super) struct Faulty {
+/// A search that met what it sought, or a model error.
+pub(super) struct Halted {
     /// The configurations along a shortest dialogue to it, from the start.
     pub path: Vec<State>,
 }
@@ -27,12 +27,12 @@ pub(super) struct Faulty {
 pub(super) type Found = (Lts, Option<usize>);
 
 /// The reachable configurations, up to soon after there are `enough`, and their transition system
-/// unless there is a model error.
+/// unless the search is halted.
 pub(super) fn search(
     space: &Space<'_>,
     enough: usize,
     budget: &Budget,
-) -> Result<(Rows, Result<Found, Faulty>), Limit> {
+) -> Result<(Rows, Result<Found, Halted>), Limit> {
     const WORDS_IN_A_ROUND: usize = 1 << 18;
     let labels = Mutex::new(Labels::default());
     let width = space.packing.width();
@@ -41,7 +41,7 @@ pub(super) fn search(
     let mut workers: Vec<Worker<'_>> = Vec::new();
     let (mut expanded, mut layer_end, mut layers_done) = (0, 0, 0);
     while expanded < known.rows.len() && (known.rows.len() <= enough || layers_done == 0) {
-        // A round stays within one layer, so that the first model error met is a nearest one.
+        // A round stays within one layer, so that the first halt met is a nearest one.
         if expanded == layer_end {
             layer_end = known.rows.len();
         }
@@ -66,12 +66,15 @@ pub(super) fn search(
             several => several.par_iter_mut().enumerate().try_for_each(expand)?,
         }
 
-        if let Some(first_faulty) = workers.iter().find_map(|worker| worker.faulty) {
-            let state =
-                space.first_ending_fault(&known.rows, first_faulty as usize..layer_end, budget)?;
+        if let Some(first_halt) = workers.iter().find_map(|worker| worker.halt) {
+            let state = space.first_halt_before_a_move(
+                &known.rows,
+                first_halt as usize..layer_end,
+                budget,
+            )?;
             return Ok((
                 known.rows,
-                Err(Faulty { path: path_to(state.unwrap_or(first_faulty), &parents) }),
+                Err(Halted { path: path_to(state.unwrap_or(first_halt), &parents) }),
             ));
         }
         for worker in &mut workers[..busy] {
@@ -128,8 +131,8 @@ fn path_to(state: State, parents: &[State]) -> Vec<State> {
 }
 
 impl Space<'_> {
-    /// A fault in a termination condition takes one move fewer than a fault in a move.
-    fn first_ending_fault(
+    /// A fault in a move takes one move more than any other halt in the same layer.
+    fn first_halt_before_a_move(
         &self,
         rows: &Rows,
         among: Range<usize>,
@@ -138,8 +141,9 @@ impl Space<'_> {
         let mut lanes = self.lanes(budget)?;
         Ok(among.clone().step_by(LANES).find_map(|first| {
             lanes.evaluate(rows.range(first..among.end.min(first + LANES)));
-            let faulty = lanes.lanes(self.compiled.ending_fault);
-            (faulty != 0).then(|| first as State + faulty.trailing_zeros())
+            let halting =
+                lanes.lanes(self.compiled.sought) | lanes.lanes(self.compiled.ending_fault);
+            (halting != 0).then(|| first as State + halting.trailing_zeros())
         }))
     }
 }

@@ -27,8 +27,8 @@ pub(super) struct Worker<'a> {
     pub unnumbered: Vec<usize>,
     /// Those targets, end to end.
     pub unnumbered_targets: Vec<u64>,
-    /// The first configuration with a model error.
-    pub faulty: Option<State>,
+    /// The first configuration that is sought, or has a model error.
+    pub halt: Option<State>,
 }
 
 impl<'a> Worker<'a> {
@@ -37,7 +37,7 @@ impl<'a> Worker<'a> {
         labeller: Labeller<'a>,
         budget: &Budget,
     ) -> Result<Self, Limit> {
-        let (legal, steps, row_ends, targets, unnumbered, unnumbered_targets, faulty) =
+        let (legal, steps, row_ends, targets, unnumbered, unnumbered_targets, halt) =
             Default::default();
         let lanes = space.lanes(budget)?;
         Ok(Worker {
@@ -50,11 +50,11 @@ impl<'a> Worker<'a> {
             targets,
             unnumbered,
             unnumbered_targets,
-            faulty,
+            halt,
         })
     }
 
-    /// Finds the steps of the configurations `sources`, up to the first model error.
+    /// Finds the steps of the configurations `sources`, up to the first halt.
     pub fn expand(
         &mut self,
         sources: Range<usize>,
@@ -71,10 +71,10 @@ impl<'a> Worker<'a> {
             let batch = known.rows.range(first..sources.end.min(first + LANES));
             self.lanes.evaluate(batch);
             meter.spend(compiled.circuit.gates().len())?;
-            let faulty =
-                self.lanes.lanes(compiled.ending_fault) | self.lanes.lanes(compiled.move_fault);
-            if faulty != 0 {
-                self.faulty = Some(first as State + faulty.trailing_zeros());
+            let halts = [compiled.sought, compiled.ending_fault, compiled.move_fault];
+            let halting = halts.into_iter().fold(0, |any, bit| any | self.lanes.lanes(bit));
+            if halting != 0 {
+                self.halt = Some(first as State + halting.trailing_zeros());
                 return Ok(());
             }
             let guards =

@@ -17,6 +17,7 @@ use std::fs::File;
 use std::path::Path;
 
 use itertools::Itertools;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use aut::write_aut;
@@ -32,7 +33,7 @@ use crate::lts::Lts;
 use crate::source::Source;
 
 /// A kind of input file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Format {
     /// A dialogue-game protocol.

@@ -1,12 +1,15 @@
 //! Text to a name-resolved, typed [`Protocol`] or [`Strategy`], or to diagnostics.
 
+mod appendix;
 pub mod canonical;
 mod checker;
+mod condition;
 pub mod formula;
 mod lexer;
 pub mod limits;
 mod move_text;
 mod parser;
+mod places;
 pub mod protocol;
 pub mod strategy;
 pub(crate) mod syntax;
@@ -18,6 +21,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+pub use condition::Condition;
 pub use move_text::Unread;
 pub(crate) use move_text::written_formula;
 pub use protocol::Protocol;

@@ -1,15 +1,14 @@
 //! A checked strategy: one agent's private facts, and its replies to what it hears.
 //!
 //! A strategy's expressions are those of a protocol with more variables and more `let`s, its
-//! [`scope`](Strategy::scope). They can call the protocol's `let`s, so one span may lie in either
-//! file: the strategy's own spans are shifted past the end of the protocol's text.
+//! [`scope`](Strategy::scope). A span may lie in either file, and [`Strategy::locate`] says which.
 
 use itertools::Itertools;
 
 use super::protocol::{Argument, Expr, Pattern, Variable};
 use super::value::{Domain, Scalar, Sort, Value, tuples};
 use super::vocabulary::spelled;
-use super::{Problem, Protocol, checker, invalid, parser, refuse_if_too_large};
+use super::{Protocol, appendix, checker, invalid, parser, refuse_if_too_large};
 use crate::diagnostic::Diagnostic;
 use crate::error::Result;
 use crate::source::{Source, Span};
@@ -106,19 +105,10 @@ impl Reaction {
 impl Strategy {
     /// Parses a strategy and checks it against `protocol`, reporting as many errors as it can.
     pub fn parse(source: Source, protocol: &Protocol) -> Result<Strategy> {
-        refuse_if_too_large(&source)?;
-        let shift = shift(protocol);
-        // Blanks in place of the protocol shift the spans and keep the numbers of the lines.
-        let shifted = Source::new(source.name(), " ".repeat(shift) + source.text());
-        parser::strategy(shifted.text())
-            .and_then(|file| checker::check_strategy(&source, shifted, &file, protocol))
-            .map_err(|problems| {
-                let unshifted = |problem: Problem| Problem {
-                    span: unshifted(problem.span, shift).unwrap_or_default(),
-                    ..problem
-                };
-                invalid(&source, problems.into_iter().map(unshifted).collect())
-            })
+        appendix::parse(&source, protocol, |shifted| {
+            let file = parser::strategy(shifted.text())?;
+            checker::check_strategy(&source, shifted, &file, protocol)
+        })
     }
 
     /// Checks only what needs no protocol: the syntax. Gives the strategy's name.
@@ -155,8 +145,7 @@ impl Strategy {
 
     /// The file that `span` lies in, and its place there.
     pub fn locate(&self, span: Span) -> (&Source, Span) {
-        unshifted(span, shift(&self.protocol))
-            .map_or((&self.protocol.source, span), |own| (&self.source, own))
+        appendix::locate(&self.source, &self.protocol, span)
     }
 
     /// An error that points at `span`, in whichever file that lies.
@@ -170,12 +159,4 @@ impl Strategy {
         let (source, span) = self.locate(span);
         source.slice(span).split_whitespace().join(" ")
     }
-}
-
-fn shift(protocol: &Protocol) -> usize {
-    protocol.source.text().len() + 1
-}
-
-fn unshifted(span: Span, shift: usize) -> Option<Span> {
-    Some(Span { start: span.start.checked_sub(shift)?, end: span.end.checked_sub(shift)? })
 }

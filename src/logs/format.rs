@@ -1,5 +1,6 @@
 //! The formats of logs, and how the content shows which one it is in.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::ledger::Ledger;
@@ -9,7 +10,7 @@ use crate::error::Result;
 use crate::language::Vocabulary;
 
 /// How a log is written.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, clap::ValueEnum, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Format {
     /// One move a line, as in `A: inform(p)`

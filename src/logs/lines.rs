@@ -5,7 +5,7 @@ use std::io::{BufRead, BufReader, Read};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use crate::diagnostic::{Diagnostic, Excerpt};
+use crate::diagnostic::{Diagnostic, Excerpt, shortened};
 use crate::dialogue::Violation;
 use crate::error::{Error, Result};
 use crate::source::Span;
@@ -34,18 +34,15 @@ impl Line {
     /// The line as a report quotes it: trimmed, and cut short if it is long.
     pub fn quoted(&self) -> String {
         const MOST_CHARACTERS: usize = 200;
-        let text = self.text.trim();
-        match text.char_indices().nth(MOST_CHARACTERS) {
-            Some((end, _)) => format!("{}...", &text[..end]),
-            None => text.to_owned(),
-        }
+        shortened(self.text.trim(), MOST_CHARACTERS).into_owned()
     }
 
     pub(super) fn finding(&self, reason: impl Into<String>) -> Violation {
         Violation { line: self.number, text: self.quoted(), reason: reason.into() }
     }
 
-    pub(super) fn excerpt(&self, file: &str, span: Span) -> Excerpt {
+    /// The line for a message to quote, with `span` marked.
+    pub fn excerpt(&self, file: &str, span: Span) -> Excerpt {
         let text = self.text.trim_end_matches(['\r', '\n']).to_owned();
         let marked = span.start.min(text.len())..span.end.min(text.len());
         Excerpt { file: file.to_owned(), line: self.number, text, marked }
@@ -95,8 +92,7 @@ impl<'r> Lines<'r> {
             let message = format!("{name}:{line} is longer than the limit of {most} MiB");
             return Err(Diagnostic::new(message).into());
         }
-        let text = String::from_utf8(bytes)
-            .unwrap_or_else(|flawed| String::from_utf8_lossy(flawed.as_bytes()).into_owned());
+        let text = String::from_utf8_lossy(&bytes).into_owned();
         Ok(Some(Line { number: self.count, text }))
     }
 

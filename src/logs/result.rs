@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
+use schemars::JsonSchema;
 use serde::{Serialize, Serializer};
 
 use super::Format;
 use crate::dialogue::{Replay, Standing, Violation};
 
 /// The verdict on a conversation or a log. A later one outranks an earlier.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Legality {
     /// Every message is legal.
@@ -20,7 +21,7 @@ pub enum Legality {
 }
 
 /// A verdict on each conversation of a log.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Log {
     /// The log's name.
     pub file: String,
@@ -41,7 +42,7 @@ pub struct Log {
 }
 
 /// A count of lines.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, JsonSchema)]
 pub struct Tally {
     /// How many there are.
     pub count: usize,
@@ -60,7 +61,7 @@ impl Tally {
 }
 
 /// The verdict on one conversation.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Conversation {
     /// What the log calls it. This may be empty, and need not be unique.
     pub name: String,
@@ -82,7 +83,7 @@ pub struct Conversation {
 }
 
 /// Where a conversation stands.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Outlook {
     /// Whether it is over, or can go on.
     pub standing: Vec<Standing>,

@@ -27,7 +27,7 @@ use crate::language::{Move, Protocol};
 ///
 /// assert!(matches!(monitor.offer("A: ask")?, Ruling::Passed(_)));
 /// let Ruling::Refused { reason, .. } = monitor.offer("A: ask")? else { unreachable!() };
-/// assert_eq!(reason, "A has just spoken, and turns alternate");
+/// assert_eq!(reason, "A has just spoken, and turns alternate (ask.dgp:1)");
 /// assert!(matches!(monitor.offer("B: tell")?, Ruling::Passed(_)));
 /// assert_eq!(monitor.moves(), 2);
 /// # Ok::<(), dialeq::Error>(())

@@ -3,6 +3,7 @@
 use hashbrown::HashMap;
 use itertools::Itertools;
 use rayon::prelude::*;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::check_question;
@@ -37,7 +38,7 @@ pub struct ClassifyOptions {
 }
 
 /// The classes of a set of inputs.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Classification {
     /// The view.
     pub observe: View,
@@ -52,7 +53,7 @@ pub struct Classification {
 }
 
 /// One input.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Member {
     /// Its path, or `lib:NAME`.
     pub file: String,
@@ -61,7 +62,7 @@ pub struct Member {
 }
 
 /// The classes under one notion.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct NotionClasses {
     /// The notion.
     pub notion: Notion,
@@ -70,7 +71,7 @@ pub struct NotionClasses {
 }
 
 /// Inputs that are equivalent.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Class {
     /// The member with the fewest states.
     pub smallest: String,

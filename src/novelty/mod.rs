@@ -10,6 +10,7 @@ mod search;
 
 use itertools::Itertools;
 use rayon::prelude::*;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 pub use classify::{Class, Classification, ClassifyOptions, Member, NotionClasses, classify};
@@ -52,7 +53,7 @@ impl Default for Options {
 }
 
 /// Whether a protocol is new.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Novelty {
     /// The answer.
     pub verdict: Standing,
@@ -69,7 +70,7 @@ pub struct Novelty {
 }
 
 /// How the protocol stands to one entry.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct EntryResult {
     /// The entry's path, or `lib:NAME`.
     pub file: String,

@@ -1,9 +1,7 @@
 //! An input's behaviour: all of it, or as much as a quick look gives.
 
-use itertools::Itertools;
-
 use crate::compare::build;
-use crate::dialogue::View;
+use crate::dialogue::{View, outcome_texts};
 use crate::equivalence::bisimulation::bisimulation;
 use crate::error::Result;
 use crate::explore::{Explored, Outcomes, explore_some};
@@ -59,7 +57,7 @@ fn outcomes(
     let found = Outcomes::of(&[explored], budget)?;
     let texts = (0..found.count() as u32).map(|number| {
         budget.check()?;
-        Ok(found.get(number).iter().map(ToString::to_string).collect_vec())
+        Ok(outcome_texts(&found.get(number)))
     });
     let texts = texts.collect::<Result<_>>()?;
     Ok((found.of_state, texts))

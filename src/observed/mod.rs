@@ -11,6 +11,7 @@ pub mod shapes;
 
 use std::borrow::Cow;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
 
@@ -29,7 +30,7 @@ use crate::limits::Limit;
 use crate::lts::{END, Lts};
 
 /// What is left out of every view.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Abstraction {
     /// Locutions and labels that the `moves` view does not show (`--hide`).

@@ -1,13 +1,16 @@
 //! Labels and outcomes with their names taken out, so that they can be compared up to renaming.
 
 use itertools::Itertools;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::language::Vocabulary;
 use crate::language::vocabulary::{spelled, spelled_locution};
 
 /// What a name stands for. A renaming keeps kinds apart.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum Kind {
     /// An atom of a topic.
@@ -23,7 +26,7 @@ pub enum Kind {
 }
 
 /// A name with its kind.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct Symbol(pub Kind, pub String);
 
 /// Every name of a vocabulary that a label can show.

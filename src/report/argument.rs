@@ -1,7 +1,7 @@
 //! A branching argument, in words.
 
 use super::evidence::{abridged, alternatives, cells};
-use super::page::{DIM, Page, Text};
+use super::page::{Dim, Page, Text};
 use crate::compare::{Argument, Challenge, Utterance};
 use crate::diagnostic::counted;
 
@@ -55,7 +55,7 @@ pub(super) fn argument(page: &mut Page, argument: &Argument, names: [&str; 2], i
             }
         }
     }
-    page.table(2, abridged(out.rows));
+    page.table(2, abridged(out.rows, |row| row));
 }
 
 impl Rows<'_> {
@@ -112,7 +112,7 @@ impl Rows<'_> {
         self.steps(lead, answer.before.iter().chain([&answer.step]).chain(&answer.after), false);
         let last_cell = self.rows.last_mut().and_then(|row| row.last_mut());
         if let Some(cell) = last_cell.filter(|_| answer.alike > 0) {
-            *cell = Text(format!("or {} to the same effect", counted(answer.alike, "other")), DIM);
+            *cell = Text(format!("or {} to the same effect", counted(answer.alike, "other")), Dim);
         }
         if answer.goes_back {
             let (own, hidden) = (self.names[challenge.side], answer.before.len());

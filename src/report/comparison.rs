@@ -3,11 +3,12 @@
 use itertools::Itertools;
 
 use super::evidence;
-use super::page::{BOLD, DIM, Page, Text};
+use super::page::{Bold, Dim, Page, Text};
+use super::syntax::change;
 use crate::compare::{Comparison, Described, Engine, Finding, Refinement, Vacuity};
 use crate::diagnostic::{counted, listed};
 use crate::dialogue::View;
-use crate::equivalence::syntactic::{Change, Difference};
+use crate::equivalence::syntactic::Difference;
 use crate::notion::{Notion, Verdict};
 use crate::time_partition::TimePartition;
 
@@ -15,18 +16,30 @@ const MOST_NAMES: usize = 8;
 
 /// The report of `dialeq compare`.
 pub fn comparison(comparison: &Comparison) -> Page {
-    let mut page = Page::default();
-    heading(&mut page, comparison, "and");
-    page.gap();
-    verdicts(&mut page, comparison);
-    explanations(page, comparison, false)
+    explanations(summary(comparison, false), comparison, false)
 }
 
 /// The report of `dialeq refines`.
 pub fn refinement(Refinement { comparison, .. }: &Refinement) -> Page {
+    explanations(summary(comparison, true), comparison, true)
+}
+
+/// The heading, the verdicts and the remarks on them.
+pub(super) fn summary(comparison: &Comparison, is_one_way: bool) -> Page {
     let mut page = Page::default();
-    heading(&mut page, comparison, "against");
+    heading(&mut page, comparison, if is_one_way { "against" } else { "and" });
     page.gap();
+    if is_one_way {
+        preorders(&mut page, comparison)
+    } else {
+        verdicts(&mut page, comparison)
+    }
+    page.gap();
+    remarks(&mut page, comparison);
+    page
+}
+
+fn preorders(page: &mut Page, comparison: &Comparison) {
     let row = |finding: &Finding| {
         let Text(_, style) = Text::verdict(finding.verdict);
         let word = one_way(finding.verdict);
@@ -38,9 +51,8 @@ pub fn refinement(Refinement { comparison, .. }: &Refinement) -> Page {
         };
         vec![finding.notion.to_string().into(), Text(word.to_owned(), style), aside.into()]
     };
-    let header = vec![Text::default(), Text(comparison.observe.to_string(), BOLD), Text::default()];
+    let header = vec![Text::default(), Text(comparison.observe.to_string(), Bold), Text::default()];
     page.table(2, [header].into_iter().chain(comparison.results.iter().map(row)).collect());
-    explanations(page, comparison, true)
 }
 
 /// A verdict on a preorder.
@@ -49,9 +61,7 @@ pub(super) fn one_way(verdict: Verdict) -> &'static str {
 }
 
 fn explanations(mut page: Page, comparison: &Comparison, is_one_way: bool) -> Page {
-    page.gap();
-    remarks(&mut page, comparison);
-    let explained = worth_explaining(comparison);
+    let explained = comparison.worth_explaining();
     let is_alone = explained.len() == 1 && explained[0].observe == comparison.observe;
     for finding in explained {
         page.gap();
@@ -59,13 +69,10 @@ fn explanations(mut page: Page, comparison: &Comparison, is_one_way: bool) -> Pa
             comparison.results.iter().filter(|other| other.verdict == Verdict::Different).count()
                 == 1;
         if !(is_alone && (only_difference || finding.notion == Notion::Bisimulation)) {
-            page.line(Text(format!("{}, observing {}:", finding.notion, finding.observe), BOLD));
+            page.line(Text(format!("{}, observing {}:", finding.notion, finding.observe), Bold));
         }
         let names = comparison.inputs.each_ref().map(|input| input.name.as_str());
-        match &finding.syntax {
-            Some(difference) => syntax(&mut page, difference, names),
-            None => evidence::explain(&mut page, finding, names, is_one_way),
-        }
+        evidence::explain(&mut page, finding, names, is_one_way);
     }
     page.trimmed()
 }
@@ -86,7 +93,7 @@ fn heading(page: &mut Page, comparison: &Comparison, link: &str) {
         about = format!("{} and {}", left.states, counted(right.states, "state"));
     }
     let about = if about.is_empty() { about } else { format!(" ({about})") };
-    page.line(Text(format!("{} {link} {}{about}", left.name, right.name), BOLD));
+    page.line(Text(format!("{} {link} {}{about}", left.name, right.name), Bold));
     if !comparison.rename.is_empty() {
         page.line(format!("Renamed in {}: {}", right.name, comparison.rename));
     }
@@ -111,7 +118,7 @@ fn verdicts(page: &mut Page, comparison: &Comparison) {
         .unique()
         .sorted_by_key(usual_place)
         .collect_vec();
-    let header = views.iter().map(|view| Text(view.to_string(), BOLD));
+    let header = views.iter().map(|view| Text(view.to_string(), Bold));
     let mut rows =
         vec![[Text::default()].into_iter().chain(header).chain([Text::default()]).collect_vec()];
     for notion in comparison.results.iter().map(|finding| finding.notion).unique().sorted() {
@@ -124,7 +131,7 @@ fn verdicts(page: &mut Page, comparison: &Comparison) {
                 None if comparison.not_compared.contains(view)
                     && (view.holdings.is_some() || !notion.needs_outcomes()) =>
                 {
-                    Text("not compared".to_owned(), DIM)
+                    Text("not compared".to_owned(), Dim)
                 }
                 None => Text::default(),
             });
@@ -255,49 +262,4 @@ fn remarks(page: &mut Page, comparison: &Comparison) {
             .for_each(|label| page.line(format!("  {label}")));
     }
     comparison.notes.iter().for_each(|note| page.line(format!("Note: {note}.")));
-}
-
-/// Each notion that was asked for; or else the first behavioural difference and the weakest
-/// difference in outcomes.
-fn worth_explaining(comparison: &Comparison) -> Vec<&Finding> {
-    let different =
-        comparison.results.iter().filter(|finding| finding.verdict == Verdict::Different);
-    if !comparison.is_overview {
-        return different.collect();
-    }
-    let behaviour = different.clone().find(|finding| finding.notion == Notion::Bisimulation);
-    let outcome =
-        different.filter(|finding| finding.notion.needs_outcomes()).min_by_key(|finding| {
-            (finding.observe != comparison.observe, std::cmp::Reverse(finding.notion))
-        });
-    behaviour.into_iter().chain(outcome).collect()
-}
-
-fn change(change: &Change) -> String {
-    let verb = match (&change.left, &change.right) {
-        (None, _) => "adds",
-        (_, None) => "lacks",
-        _ => "changes",
-    };
-    format!("{verb} {}", change.declaration)
-}
-
-fn syntax(page: &mut Page, difference: &Difference, [left, right]: [&str; 2]) {
-    let rows = if difference.dictionary.is_empty() {
-        page.line(format!("Compared with {left}, {right}:"));
-        let places = |one: &Change| Text(one.left.iter().chain(&one.right).join("  "), DIM);
-        difference.changes.iter().map(|one| vec![change(one).into(), places(one)]).collect()
-    } else {
-        page.line("They are the same under this dictionary:");
-        let pairs = difference
-            .dictionary
-            .iter()
-            .map(|pair| vec![pair.left.as_str().into(), pair.right.as_str().into()]);
-        [vec![Text(left.to_owned(), BOLD), Text(right.to_owned(), BOLD)]]
-            .into_iter()
-            .chain(pairs)
-            .collect()
-    };
-    page.gap();
-    page.table(2, rows);
 }

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::evidence::abridged;
-use super::page::{BAD, BOLD, DIM, GOOD, Page, Text, UNSURE};
+use super::page::{Bad, Bold, Dim, Good, Page, Text, Unsure};
 use crate::conformance::{Conformance, Finding, Habits, QuickTest, RuleText, Verdict, Witness};
 use crate::diagnostic::{counted, listed};
 use crate::dialogue::Level;
@@ -12,35 +12,55 @@ const MOST_LISTED: usize = 10;
 
 /// The verdicts, each distinct failure, and what else is known of the strategy.
 pub fn conformance(result: &Conformance) -> Page {
+    let mut page = summary(result);
+    for (title, witness) in explained(result) {
+        page.gap();
+        page.line(title);
+        page.gap();
+        page.table(2, dialogue(witness, result));
+        page.append(circumstances(witness));
+    }
+    page.append(remainder(result));
+    page
+}
+
+/// The heading and the verdicts.
+pub(super) fn summary(result: &Conformance) -> Page {
     let Conformance { strategy, protocol, agent, .. } = result;
     let mut page = Page::default();
     let filter = if result.enforced { ", with the protocol as its filter" } else { "" };
     let facts = counted(result.facts, "fact");
-    page.line(Text(format!("{strategy}, as {agent} in {protocol} ({facts}){filter}"), BOLD));
+    page.line(Text(format!("{strategy}, as {agent} in {protocol} ({facts}){filter}"), Bold));
     page.gap();
     let findings = result.results.iter().sorted_by_key(|finding| finding.level);
-    page.table(2, findings.clone().map(|finding| verdict(finding, result)).collect());
+    page.table(2, findings.map(|finding| verdict(finding, result)).collect());
+    page
+}
 
+/// Each distinct failure and each distinct silence, after a sentence that names it.
+pub(super) fn explained(result: &Conformance) -> Vec<(String, &Witness)> {
+    let findings = result.results.iter().sorted_by_key(|finding| finding.level);
     let witnesses = findings.filter_map(|finding| finding.witness.as_ref());
-    let mut shown = witnesses.unique_by(|witness| witness.breaks).collect_vec();
-    for witness in &shown {
-        explain(&mut page, &format!("Not {}", witness.breaks), witness, result);
-    }
-    shown.retain(|witness| witness.breaks == Level::Exhaustive);
+    let failures = witnesses.unique_by(|witness| witness.breaks);
+    let mut all =
+        failures.map(|witness| (format!("Not {}", witness.breaks), witness)).collect_vec();
     for silence in result.habits.iter().flat_map(|habits| &habits.silenced) {
-        if shown.iter().all(|witness| witness.fired != silence.fired) {
-            explain(&mut page, "Silenced", silence, result);
-            shown.push(silence);
+        if !all.iter().any(|(_, it)| it.breaks == Level::Exhaustive && it.fired == silence.fired) {
+            all.push(("Silenced".to_owned(), silence));
         }
     }
+    all.into_iter().map(|(title, it)| (format!("{title}: {}.", lapse(it, result)), it)).collect()
+}
 
+/// What else is known of the strategy.
+pub(super) fn remainder(result: &Conformance) -> Page {
+    let mut page = Page::default();
     let responses = result.response_space.iter();
     let responses =
         responses.map(|line| format!("{} => {}", line.trigger, line.replies.join(" | ")));
     let mut rows = titled("response space", responses.collect());
     rows.extend(titled("Theorem 2", vec![quick_test(&result.theorem_2)]));
     rows.extend(result.habits.iter().flat_map(habits));
-    page.gap();
     page.table(2, rows);
     page
 }
@@ -57,12 +77,15 @@ fn verdict(finding: &Finding, result: &Conformance) -> Vec<Text> {
         _ if result.enforced && finding.level == Level::Weak => "by Theorem 3".to_owned(),
         _ => String::new(),
     };
-    let verdict = match finding.verdict {
-        Verdict::Conforms => Text("conforms".to_owned(), GOOD),
-        Verdict::Fails => Text("fails".to_owned(), BAD),
-        Verdict::Undecided => Text("undecided".to_owned(), UNSURE),
-    };
-    vec![finding.level.to_string().into(), verdict, remark.into()]
+    vec![finding.level.to_string().into(), word(finding.verdict), remark.into()]
+}
+
+pub(super) fn word(verdict: Verdict) -> Text {
+    match verdict {
+        Verdict::Conforms => Text("conforms".to_owned(), Good),
+        Verdict::Fails => Text("fails".to_owned(), Bad),
+        Verdict::Undecided => Text("undecided".to_owned(), Unsure),
+    }
 }
 
 fn lapse(witness: &Witness, Conformance { agent, not_understood, .. }: &Conformance) -> String {
@@ -79,17 +102,17 @@ fn lapse(witness: &Witness, Conformance { agent, not_understood, .. }: &Conforma
     }
 }
 
-fn explain(page: &mut Page, title: &str, witness: &Witness, result: &Conformance) {
-    page.gap();
-    page.line(format!("{title}: {}.", lapse(witness, result)));
-    page.gap();
+fn dialogue(witness: &Witness, result: &Conformance) -> Vec<Vec<Text>> {
     let illegal = witness.illegal_input_from.iter().map(|who| format!("{who}: (any illegal move)"));
     let said = witness.offered.clone().unwrap_or(format!("{}: (nothing)", result.agent));
     let moves = witness.dialogue.iter().cloned().chain(illegal).map(Text::from);
-    let moves = (1..).zip(moves.chain([Text(said, BAD)]));
-    page.table(2, abridged(moves.map(|(at, it)| vec![format!("{at}").into(), it]).collect()));
-    page.gap();
+    let moves = (1..).zip(moves.chain([Text(said, Bad)]));
+    abridged(moves.collect(), |(at, it)| vec![format!("{at}").into(), it])
+}
 
+/// The facts, the rules that fire, and what the protocol allows there.
+pub(super) fn circumstances(witness: &Witness) -> Page {
+    let mut page = Page::default();
     let mut rows = titled("facts", Vec::from_iter(facts(witness)));
     let fired = witness.fired.iter().map(rule).collect_vec();
     rows.extend(match (fired.is_empty(), &witness.offered) {
@@ -102,6 +125,7 @@ fn explain(page: &mut Page, title: &str, witness: &Witness, result: &Conformance
         rows.extend(titled("legal there", vec![moves_or_nothing(&witness.legal)]));
     }
     page.table(2, rows);
+    page
 }
 
 fn facts(witness: &Witness) -> Option<String> {
@@ -157,7 +181,7 @@ fn moves_or_nothing(moves: &[String]) -> String {
 /// A row for each line, with the title beside the first.
 pub(super) fn titled(title: &str, lines: Vec<String>) -> Vec<Vec<Text>> {
     let more = lines.len().saturating_sub(MOST_LISTED);
-    let more = (more > 0).then(|| Text(format!("and {more} more, which --json lists"), DIM));
+    let more = (more > 0).then(|| Text(format!("and {more} more, which --json lists"), Dim));
     let lines = lines.into_iter().take(MOST_LISTED).map(Text::from).chain(more);
     let titles = [title].into_iter().chain(std::iter::repeat(""));
     titles.zip(lines).map(|(title, line)| vec![title.into(), line]).collect()

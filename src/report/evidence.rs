@@ -3,8 +3,9 @@
 use itertools::Itertools;
 
 use super::argument::argument;
-use super::page::{BOLD, DIM, PLAIN, Page, Text};
+use super::page::{Bold, Dim, Page, Plain, Text};
 use super::set;
+use super::syntax::syntax;
 use crate::compare::{Alternatives, Finding, Gap, Listing, Utterance, Witness};
 use crate::diagnostic::{counted, listed};
 use crate::time_partition::{Cell, TimePartition};
@@ -13,6 +14,9 @@ use crate::time_partition::{Cell, TimePartition};
 const MOST_ROWS: usize = 60;
 
 pub(super) fn explain(page: &mut Page, finding: &Finding, names: [&str; 2], is_one_way: bool) {
+    if let Some(difference) = &finding.syntax {
+        syntax(page, difference, names);
+    }
     match (&finding.all, &finding.witness) {
         (Some(all), _) => listing(page, all, finding, names),
         (_, Some(found)) => witness(page, found, finding, names),
@@ -38,12 +42,16 @@ pub(super) fn explain(page: &mut Page, finding: &Finding, names: [&str; 2], is_o
     }
 }
 
+pub(super) fn nth_difference(number: usize, listing: &Listing) -> String {
+    let at_least = if listing.is_complete { "" } else { "at least " };
+    format!("Difference {number} of {at_least}{}", listing.found)
+}
+
 fn listing(page: &mut Page, listing: &Listing, finding: &Finding, names: [&str; 2]) {
-    let Listing { witnesses, found, is_complete } = listing;
-    let total = if *is_complete { found.to_string() } else { format!("at least {found}") };
+    let Listing { witnesses, found, .. } = listing;
     for (number, one) in (1..).zip(witnesses) {
         page.gap();
-        page.line(Text(format!("Difference {number} of {total}"), BOLD));
+        page.line(Text(nth_difference(number, listing), Bold));
         witness(page, one, finding, names);
     }
     if witnesses.len() < *found {
@@ -67,28 +75,68 @@ pub(super) fn cells(utterance: &Utterance, is_deciding: bool, is_weak: bool) -> 
         .or_else(|| Some(format!("-> {}", utterance.state.as_ref()?)));
     let place = utterance.location.clone().filter(|_| is_deciding);
     [
-        Text(format!("{}{mark}", utterance.text), if is_hidden { DIM } else { PLAIN }),
+        Text(format!("{}{mark}", utterance.text), if is_hidden { Dim } else { Plain }),
         after.unwrap_or_default().into(),
-        Text(place.unwrap_or_default(), DIM),
+        Text(place.unwrap_or_default(), Dim),
     ]
 }
 
-pub(super) fn abridged(mut rows: Vec<Vec<Text>>) -> Vec<Vec<Text>> {
-    if rows.len() > MOST_ROWS {
-        let middle = MOST_ROWS / 2..rows.len() - MOST_ROWS / 2;
-        let notice =
-            Text(format!("... {}, which --json lists", counted(middle.len(), "more line")), DIM);
-        rows.splice(middle, [vec![notice]]);
+/// A row for each item, or for the first and the last few of very many.
+pub(super) fn abridged<T>(mut items: Vec<T>, row: impl FnMut(T) -> Vec<Text>) -> Vec<Vec<Text>> {
+    let left_out = items.len().saturating_sub(MOST_ROWS);
+    items.drain((MOST_ROWS / 2).min(items.len())..(MOST_ROWS / 2 + left_out).min(items.len()));
+    let mut rows = items.into_iter().map(row).collect_vec();
+    if left_out > 0 {
+        let notice = format!("... {}, which --json lists", counted(left_out, "more line"));
+        rows.insert(MOST_ROWS / 2, vec![Text(notice, Dim)]);
     }
     rows
 }
 
+/// A dialogue with its moves numbered, and the place of the last one.
+pub(super) fn steps(steps: &[Utterance], is_weak: bool) -> Vec<Vec<Text>> {
+    let numbered = steps.iter().scan(0, |number, utterance| {
+        *number += usize::from(!utterance.is_ending());
+        Some((*number, utterance))
+    });
+    let numbered = numbered.collect_vec();
+    let length = numbered.last().map_or(0, |&(number, _)| number);
+    let width = length.to_string().len();
+    abridged(numbered, |(number, utterance)| {
+        let [Text(text, tone), after, place] = cells(utterance, number == length, is_weak);
+        let shown = if utterance.is_ending() { String::new() } else { number.to_string() };
+        vec![Text(format!("{shown:>width$}  {text}"), tone), after, place]
+    })
+}
+
+/// Moves with nothing but their numbers.
+pub(super) fn numbered(dialogue: &[String]) -> Vec<Vec<Text>> {
+    let width = dialogue.len().to_string().len();
+    abridged((1..).zip(dialogue).collect(), |(number, text)| {
+        vec![format!("{number:>width$}  {text}").into()]
+    })
+}
+
 fn witness(page: &mut Page, witness: &Witness, finding: &Finding, names: [&str; 2]) {
+    let (opening, closing) = witness_words(witness, finding, names);
+    page.line(opening);
+    page.gap();
+    page.table(2, steps(&witness.steps, finding.notion.is_weak()));
+    page.gap();
+    page.line(format!("  {closing}"));
+}
+
+/// The sentence before a witness's dialogue, and the one after it.
+pub(super) fn witness_words(
+    witness: &Witness,
+    finding: &Finding,
+    names: [&str; 2],
+) -> (String, String) {
     let (own, other, length) =
         (names[witness.side], names[witness.side.other()], witness.dialogue.len());
     let when = if witness.steps.is_empty() { "before any step" } else { "after this dialogue" };
     let stop = if witness.steps.is_empty() { '.' } else { ':' };
-    let (opening, closing) = match &witness.gap {
+    match &witness.gap {
         Gap::CannotFollow(instead) => {
             let which = if length == 1 { "it" } else { "its last step" };
             (
@@ -153,21 +201,7 @@ fn witness(page: &mut Page, witness: &Witness, finding: &Finding, names: [&str; 
             };
             (opening, closing)
         }
-    };
-    page.line(opening);
-    page.gap();
-    let width = length.to_string().len();
-    let mut number = 0;
-    let rows = witness.steps.iter().map(|utterance| {
-        number += usize::from(!utterance.is_ending());
-        let [Text(text, style), after, place] =
-            cells(utterance, number == length, finding.notion.is_weak());
-        let shown = if utterance.is_ending() { String::new() } else { number.to_string() };
-        vec![Text(format!("{shown:>width$}  {text}"), style), after, place]
-    });
-    page.table(2, abridged(rows.collect()));
-    page.gap();
-    page.line(format!("  {closing}"));
+    }
 }
 
 fn utterances(cell: Cell) -> String {

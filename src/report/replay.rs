@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::page::{BAD, GOOD, Page, Text, UNSURE};
+use super::page::{Bad, Good, Page, Text, Unsure};
 use super::set;
 use crate::diagnostic::{counted, listed};
 use crate::dialogue::{Replay, Standing};
@@ -12,8 +12,8 @@ use crate::logs::{Conversation, Legality, Log, Tally};
 pub fn replay(replay: &Replay) -> Page {
     let mut page = Page::default();
     page.line(match &replay.violation {
-        Some(it) => Text(format!("illegal at {}:{}: {}", replay.file, it.line, it.text), BAD),
-        None => Text(format!("legal: {}", progress(replay.moves, &replay.standing)), GOOD),
+        Some(it) => Text(format!("illegal at {}:{}: {}", replay.file, it.line, it.text), Bad),
+        None => Text(format!("legal: {}", after(replay.moves, &replay.standing)), Good),
     });
     let reason = replay.violation.as_ref().map(|violation| violation.reason.as_str());
     page.table(2, details(reason, &replay.legal_next, &replay.stores));
@@ -54,9 +54,9 @@ fn describe(conversation: &Conversation, file: &str, page: &mut Page) {
             page.table(2, details(Some(&finding.reason), &outlook.legal_next, &outlook.stores));
         }
         None => {
-            let mut line = format!("{head}: {}", progress(*moves, &outlook.standing));
+            let mut line = format!("{head}: {}", after(*moves, &outlook.standing));
             if outlook.stores.iter().any(|stores| !stores.is_empty()) {
-                line += &format!("; commitments {}", commitments(&outlook.stores));
+                line += &format!("; commitments {}", ways(&outlook.stores));
             }
             page.line(Text(line, style));
         }
@@ -65,9 +65,9 @@ fn describe(conversation: &Conversation, file: &str, page: &mut Page) {
 
 fn word(verdict: Legality) -> Text {
     match verdict {
-        Legality::Legal => Text("legal".to_owned(), GOOD),
-        Legality::Undecided => Text("undecided".to_owned(), UNSURE),
-        Legality::Illegal => Text("illegal".to_owned(), BAD),
+        Legality::Legal => Text("legal".to_owned(), Good),
+        Legality::Undecided => Text("undecided".to_owned(), Unsure),
+        Legality::Illegal => Text("illegal".to_owned(), Bad),
     }
 }
 
@@ -80,7 +80,12 @@ fn tally(Tally { count, first_lines }: &Tally) -> String {
     }
 }
 
-fn progress(moves: usize, standing: &[Standing]) -> String {
+pub(super) fn after(moves: usize, standing: &[Standing]) -> String {
+    format!("after {} the dialogue {}", counted(moves, "move"), progress(standing))
+}
+
+/// "has ended", "can go on".
+pub(super) fn progress(standing: &[Standing]) -> String {
     let standing = standing.iter().map(|standing| match standing {
         Standing::Ended => "has ended",
         Standing::MayEnd => "can end here or go on",
@@ -88,11 +93,14 @@ fn progress(moves: usize, standing: &[Standing]) -> String {
         Standing::Stuck => "is stuck",
         Standing::Aborted => "is aborted",
     });
-    format!("after {} the dialogue {}", counted(moves, "move"), standing.format(", or "))
+    standing.format(", or ").to_string()
 }
 
-fn commitments(stores: &[Vec<String>]) -> String {
-    listed(&stores.iter().map(|stores| set(stores)).collect_vec(), 4).replace("}, {", "} or {")
+/// Each way in which something may stand.
+pub(super) fn ways(ways: &[Vec<String>]) -> String {
+    const MOST: usize = 4;
+    let more = ways.len().checked_sub(MOST + 1).map(|more| format!("{} more", more + 1));
+    ways.iter().take(MOST).map(|way| set(way)).chain(more).join(" or ")
 }
 
 fn details(reason: Option<&str>, legal: &[String], stores: &[Vec<String>]) -> Vec<Vec<Text>> {
@@ -111,6 +119,6 @@ fn details(reason: Option<&str>, legal: &[String], stores: &[Vec<String>]) -> Ve
         }
         rows.push(vec![title.into(), listed(&moves, MOST_MOVES).into()]);
     }
-    rows.push(vec!["commitments".into(), commitments(stores).into()]);
+    rows.push(vec!["commitments".into(), ways(stores).into()]);
     rows
 }

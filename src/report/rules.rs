@@ -1,7 +1,7 @@
 //! The part of `dialeq check` that reads a protocol as if-then rules.
 
 use super::conformance::titled;
-use super::page::{DIM, GOOD, Page, Text, UNSURE};
+use super::page::{Dim, Good, Page, Text, Unsure};
 use crate::diagnostic::{counted, listed};
 use crate::rules::Analysis;
 
@@ -14,11 +14,11 @@ pub(super) fn rules(page: &mut Page, analysis: &Analysis) {
         false => "  As if-then rules it is not shallow: what may follow depends on earlier moves.",
     });
     let requirements = analysis.requirements.iter().map(|requirement| {
-        let (verdict, style) = if requirement.holds { ("met", GOOD) } else { ("not met", UNSURE) };
+        let (verdict, style) = if requirement.holds { ("met", Good) } else { ("not met", Unsure) };
         vec![
             format!("{} {}", requirement.id, requirement.name).into(),
             Text(verdict.to_owned(), style),
-            Text(requirement.location.clone(), DIM),
+            Text(requirement.location.clone(), Dim),
             requirement.reason.clone().unwrap_or_default().into(),
         ]
     });
@@ -44,7 +44,7 @@ pub(super) fn rules(page: &mut Page, analysis: &Analysis) {
         rows.extend(titled(&format!("{} responds", part.agent), lines.collect()));
     }
     if let more @ 1.. = subprotocols.len().saturating_sub(MOST_AGENTS) {
-        rows.push(vec![Text(format!("{}, which --json lists", counted(more, "more agent")), DIM)]);
+        rows.push(vec![Text(format!("{}, which --json lists", counted(more, "more agent")), Dim)]);
     }
     page.table(2, rows);
 }

@@ -1,13 +1,24 @@
-//! The report of `dialeq check` on one input.
+//! The report of `dialeq check`.
 
 use itertools::Itertools;
 
-use super::page::{BOLD, Page, Text};
+use super::evidence::numbered;
+use super::page::{Bold, Page, Text, Unsure};
 use super::set;
 use crate::diagnostic::{counted, listed};
-use crate::survey::{StrategySurvey, Survey};
+use crate::lint::Lints;
+use crate::survey::{StrategySurvey, Survey, Surveys};
 
-/// An input's names, size and outcomes.
+/// The report on each input that has no error.
+pub fn surveys(surveys: &Surveys) -> Page {
+    let mut page = Page::default();
+    let pages =
+        surveys.results.iter().map(survey).chain(surveys.strategies.iter().map(strategy_survey));
+    pages.for_each(|one| page.append(one));
+    page
+}
+
+/// An input's names, size, outcomes and findings.
 pub fn survey(survey: &Survey) -> Page {
     const MOST_NAMES: usize = 12;
     const MOST_OUTCOMES: usize = 6;
@@ -25,14 +36,14 @@ pub fn survey(survey: &Survey) -> Page {
         Some(protocol) => {
             let kind =
                 protocol.dialogue_type.as_ref().map_or(String::new(), |kind| format!(" ({kind})"));
-            page.line(Text(format!("{}: {}{kind} has no error", survey.file, survey.name), BOLD));
+            page.line(Text(format!("{}: {}{kind} has no error", survey.file, survey.name), Bold));
             row("agents", listed(&protocol.agents, MOST_NAMES));
             row("topics", listed(&protocol.topics, MOST_NAMES));
             row("locutions", listed(&protocol.locutions, MOST_NAMES));
             size += &format!(", observing {}", survey.observe);
         }
         None => {
-            page.line(Text(format!("{} has no error", survey.file), BOLD));
+            page.line(Text(format!("{} has no error", survey.file), Bold));
             row("labels", survey.labels.to_string());
         }
     }
@@ -55,20 +66,34 @@ pub fn survey(survey: &Survey) -> Page {
     if let Some(protocol) = &survey.protocol {
         super::rules::rules(&mut page, &protocol.rules);
     }
+    findings(&mut page, &survey.lints);
     page
 }
 
+fn findings(page: &mut Page, lints: &Lints) {
+    for lint in &lints.findings {
+        page.gap();
+        page.line(Text(format!("{}: warning: {}", lint.location, lint.message), Unsure));
+        page.table(4, numbered(lint.dialogue.as_deref().unwrap_or_default()));
+        lint.notes.iter().for_each(|note| page.line(format!("  {note}")));
+    }
+    if lints.more_findings > 0 {
+        page.gap();
+        page.line(format!("And {} of these kinds.", counted(lints.more_findings, "more warning")));
+    }
+}
+
 /// What was checked of a strategy, and what was not.
-pub fn strategy_survey(survey: &StrategySurvey) -> Page {
+fn strategy_survey(survey: &StrategySurvey) -> Page {
     let StrategySurvey { name, file, against } = survey;
     let mut page = Page::default();
     match against {
         Some(protocol) => {
-            page.line(Text(format!("{file}: {name} has no error against {protocol}"), BOLD));
+            page.line(Text(format!("{file}: {name} has no error against {protocol}"), Bold));
             page.line("  `dialeq conform` says whether it conforms.");
         }
         None => {
-            page.line(Text(format!("{file}: {name} has no syntax error"), BOLD));
+            page.line(Text(format!("{file}: {name} has no syntax error"), Bold));
             page.line(
                 "  Its names, types and assumptions are not checked: give it with one protocol.",
             );

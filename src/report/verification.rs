@@ -1,23 +1,45 @@
 //! The report of `dialeq verify` on one certificate.
 
-use super::page::{BAD, DIM, GOOD, Page, Text, UNSURE};
+use super::page::{Bad, Dim, Good, Page, Text, Unsure};
 use crate::dialogue::Terms;
 use crate::evidence::{
-    Certificate, ConformanceCertificate, Document, NoveltyCertificate, Standing,
+    Certificate, ConformanceCertificate, Document, NoveltyCertificate, Standing, Stored,
 };
 use crate::notion::Notion;
-use crate::verify::{CheckedEntry, CheckedLevel, Validity, Verification};
+use crate::verify::{
+    AnyVerification, CheckedEntry, CheckedLevel, Validity, Verification, Verified,
+};
 
 fn word(validity: Validity) -> Text {
     match validity {
-        Validity::Valid => Text("valid".to_owned(), GOOD),
-        Validity::PartlyChecked => Text("partly checked".to_owned(), UNSURE),
-        Validity::Invalid => Text("invalid".to_owned(), BAD),
+        Validity::Valid => Text("valid".to_owned(), Good),
+        Validity::PartlyChecked => Text("partly checked".to_owned(), Unsure),
+        Validity::Invalid => Text("invalid".to_owned(), Bad),
     }
 }
 
-/// What the certificate in `file` is about, and what became of each claim.
-pub fn verification(file: &str, certificate: &Certificate, verification: &Verification) -> Page {
+/// What a certificate is about, and what became of each of its claims.
+pub fn verification(stored: &Stored, Verified { file, verification }: &Verified) -> Page {
+    use AnyVerification as Found;
+    match (stored, verification) {
+        (Stored::Comparison(stored), Found::Comparison(found)) => {
+            comparison_verification(file, stored, found)
+        }
+        (Stored::Conformance(stored), Found::Conformance(found)) => {
+            conformance_verification(file, stored, found)
+        }
+        (Stored::Novelty(stored), Found::Novelty(found)) => {
+            novelty_verification(file, stored, found)
+        }
+        _ => Page::default(),
+    }
+}
+
+fn comparison_verification(
+    file: &str,
+    certificate: &Certificate,
+    verification: &Verification,
+) -> Page {
     let mut page = heading(file, verification);
     if verification.reason.is_some() {
         return page;
@@ -37,7 +59,7 @@ pub fn verification(file: &str, certificate: &Certificate, verification: &Verifi
             word(claim.validity),
         ];
         match &claim.remarks[..] {
-            [remark] => row.push(Text(remark.clone(), DIM)),
+            [remark] => row.push(Text(remark.clone(), Dim)),
             _ => details.push(claim),
         }
         rows.push(row);
@@ -87,7 +109,7 @@ fn heading<T>(file: &str, verification: &Verification<T>) -> Page {
 }
 
 /// The same for a certificate about a strategy.
-pub fn conformance_verification(
+fn conformance_verification(
     file: &str,
     certificate: &ConformanceCertificate,
     verification: &Verification<CheckedLevel>,
@@ -106,14 +128,14 @@ pub fn conformance_verification(
     page.gap();
     let claims = verification.claims.iter().map(|claim| {
         let (level, verdict) = (claim.notion.to_string(), claim.verdict.to_string());
-        vec![level.into(), verdict.into(), word(claim.validity), Text(claim.remarks.concat(), DIM)]
+        vec![level.into(), verdict.into(), word(claim.validity), Text(claim.remarks.concat(), Dim)]
     });
     page.table(2, claims.collect());
     page
 }
 
 /// The same for a certificate about a library. Only the entries that need remark are listed.
-pub fn novelty_verification(
+fn novelty_verification(
     file: &str,
     certificate: &NoveltyCertificate,
     verification: &Verification<CheckedEntry>,
@@ -155,7 +177,7 @@ pub fn novelty_verification(
                 vec![
                     claim.entry.as_str().into(),
                     word(claim.validity),
-                    Text(claim.remarks.concat(), DIM),
+                    Text(claim.remarks.concat(), Dim),
                 ]
             })
             .collect(),

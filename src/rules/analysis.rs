@@ -3,18 +3,19 @@
 use std::collections::BTreeSet;
 
 use itertools::Itertools;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Table;
 use crate::dialogue::triggered;
 use crate::language::protocol::Head;
-use crate::language::syntax::DeclarationKind;
+
 use crate::language::value::{Scalar, Sort, tuple_count};
 use crate::language::{Move, Protocol};
 use crate::source::Span;
 
 /// A protocol, read as if-then rules.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Analysis {
     /// Whether the last move alone fixes what may follow.
     pub shallow: bool,
@@ -25,7 +26,7 @@ pub struct Analysis {
 }
 
 /// One of the paper's requirements on a well-formed protocol.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Requirement {
     /// `R1` to `R5`.
     pub id: String,
@@ -41,7 +42,7 @@ pub struct Requirement {
 }
 
 /// The rules that guide one agent.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Subprotocol {
     /// The agent.
     pub agent: String,
@@ -52,7 +53,7 @@ pub struct Subprotocol {
 }
 
 /// Inputs that have the same correct responses.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct RuleLine {
     /// Moves, or `START`.
     pub inputs: Vec<String>,
@@ -74,10 +75,7 @@ pub fn analyse(protocol: &Protocol, table: &Table) -> Analysis {
     let speakers = (table.menus.iter())
         .map(|menu| menu.moves.iter().map(|&at| table.moves()[at].speaker).dedup().collect());
     let reader = Reader { protocol, table, speakers: speakers.collect() };
-    let header = protocol.syntax.name.span;
-    let mut declarations = protocol.syntax.declarations.iter();
-    let turns = declarations.find(|declared| matches!(declared.kind, DeclarationKind::Turns(_)));
-    let turns = turns.map_or(header, |declared| declared.span);
+    let (header, turns) = (protocol.header_span(), protocol.turns_span());
     let rules = protocol.rules.first().map_or(header, |rule| rule.span);
     let tests = [
         ("initial and final", reader.place(None), reader.initial_and_final()),
@@ -111,11 +109,13 @@ impl Reader<'_> {
 
     /// The rule for `trigger`, or else its locution's declaration, or else the header.
     fn place(&self, trigger: Option<&Move>) -> Span {
-        let Protocol { rules, alternatives, syntax, .. } = self.protocol;
+        let Protocol { rules, alternatives, .. } = self.protocol;
         let rule = rules.iter().find(|it| triggered(self.protocol, &it.trigger, trigger).is_some());
         let declared =
             alternatives.iter().find(|it| Some(it.locution) == trigger.map(|m| m.locution));
-        rule.map(|rule| rule.span).or(declared.map(|it| it.span)).unwrap_or(syntax.name.span)
+        rule.map(|rule| rule.span)
+            .or(declared.map(|it| it.span))
+            .unwrap_or(self.protocol.header_span())
     }
 
     /// The first trigger with a menu of which `fault` has something to say.

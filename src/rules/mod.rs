@@ -11,3 +11,4 @@ mod table;
 pub use analysis::{Analysis, Requirement, RuleLine, Subprotocol, analyse};
 pub use export::as_rules;
 pub use table::Table;
+pub(crate) use table::moves_of_labels;

@@ -31,7 +31,7 @@ pub struct Table {
 }
 
 /// The move that each visible label of `lts` stands for, if they all are moves.
-pub(super) fn moves_of_labels(protocol: &Protocol, lts: &Lts) -> Option<Vec<Move>> {
+pub(crate) fn moves_of_labels(protocol: &Protocol, lts: &Lts) -> Option<Vec<Move>> {
     let read = |label: &String| protocol.vocabulary.read_move(label).ok().flatten();
     lts.visible_labels().iter().map(read).collect()
 }

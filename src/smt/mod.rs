@@ -10,6 +10,7 @@ mod propositions;
 mod reach;
 mod script;
 mod search;
+mod seek;
 mod session;
 mod terms;
 mod unroll;
@@ -18,10 +19,10 @@ use itertools::Itertools;
 
 use crate::compare::{Query, Vacuity};
 use crate::compile::circuit::Bit;
-use crate::diagnostic::counted;
-use crate::dialogue::{Fact, Lens, Outcome};
+use crate::diagnostic::{Diagnostic, counted};
+use crate::dialogue::{Fact, Lens, Outcome, Way};
 use crate::error::{Error, Result};
-use crate::language::Move;
+
 use crate::limits::Budget;
 use crate::lts::Side;
 use crate::symmetry::Classes;
@@ -29,10 +30,29 @@ use crate::time_partition::{Cell, Cells, TimePartition};
 pub(crate) use propositions::Propositions;
 use reach::Reach;
 use search::Search;
+pub use seek::{Seeker, Sighting};
 use unroll::{Frame, Rules};
 
-/// The greatest bound.
-pub const MAX_BOUND: u32 = 10_000;
+/// Fails if `bound` is too great to unroll.
+pub fn check_bound(bound: Option<u32>) -> Result<()> {
+    const MOST: u32 = 10_000;
+    if bound.is_some_and(|bound| bound > MOST) {
+        return Err(Diagnostic::new(format!("`--bound` is past the limit of {MOST}")).into());
+    }
+    Ok(())
+}
+
+/// The bounds to try in turn, and how hard. With none given, they double up to a point, and each
+/// query is allowed only so much work.
+pub fn schedule(given: Option<u32>, rises: bool) -> (Vec<u32>, Effort) {
+    const LAST_RISING_BOUND: u32 = 64;
+    const RISING_EFFORT: Effort =
+        Effort { work_for_a_query: Some(6_000_000), proposals: Some(1000) };
+    let (last, effort) =
+        given.map_or((LAST_RISING_BOUND, RISING_EFFORT), |bound| (bound, Effort::default()));
+    let lower = (1..u32::BITS).map(|power| 1 << power).take_while(|&bound| rises && bound < last);
+    (lower.chain([last]).collect(), effort)
+}
 
 /// How hard to try. Both counts are independent of the machine's speed.
 #[derive(Clone, Copy, Debug, Default)]
@@ -65,7 +85,7 @@ pub struct Lack {
     /// Whose dialogue it is.
     pub side: Side,
     /// Each move, with the declaration that allows it.
-    pub dialogue: Vec<(usize, Move)>,
+    pub dialogue: Vec<Way>,
     /// The cell of its length.
     pub cell: Cell,
 }

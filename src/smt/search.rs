@@ -174,12 +174,9 @@ impl<'a> Search<'a> {
             best.never_later,
             relies_on_exhaustion.then(|| self.problem.reach[other].longer.clone()),
         ];
-        let dialogue = prover.rules[self.side]
-            .dialogue(&best.moves)
-            .into_iter()
-            .map(|(alternative, made)| (alternative, made.clone()));
+        let dialogue = prover.rules[self.side].dialogue(&best.moves);
         Ok(Some((
-            Lack { side: self.side, dialogue: dialogue.collect(), cell },
+            Lack { side: self.side, dialogue, cell },
             queries.into_iter().flatten().collect(),
         )))
     }

@@ -52,11 +52,13 @@ impl<'a> Session<'a> {
         budget.reserve(script.len().saturating_mul(40))?;
         let solver = Solver::new_for_logic("QF_BV")
             .ok_or_else(|| Error::internal("Z3 lacks the logic QF_BV"))?;
+        let mut parameters = Params::new();
+        // Z3 would catch Ctrl-C and answer `unknown`, and the run would go on.
+        parameters.set_bool("ctrl_c", false);
         if let Some(units) = effort.work_for_a_query {
-            let mut parameters = Params::new();
             parameters.set_u32("rlimit", units);
-            solver.set_params(&parameters);
         }
+        solver.set_params(&parameters);
         // Z3 drops the whole text if it has an error, and the bindings do not pass that on.
         solver.from_string(script);
         if solver.get_assertions().is_empty() && given != Bit::TRUE {

@@ -11,10 +11,10 @@ use super::counts::{RunningCount, running_counts};
 use super::session::Model;
 use super::terms::Terms;
 use crate::compile::circuit::{Bit, Gate, Term};
-use crate::compile::{Compiled, Image, compile};
-use crate::dialogue::{Fact, Lens, Outcome};
+use crate::compile::{Compiled, GroundMove, Image, compile};
+use crate::dialogue::{Fact, Lens, Outcome, Way};
 use crate::error::{Error, Result};
-use crate::language::Move;
+
 use crate::limits::Budget;
 use crate::symmetry::{Classes, Member, members_of};
 
@@ -38,6 +38,7 @@ pub(super) struct Frame {
     /// Each fact of either side.
     pub facts: Vec<Bit>,
     pub terminating: Bit,
+    pub sought: Bit,
     pub ending_fault: Bit,
     pub move_fault: Bit,
 }
@@ -90,7 +91,8 @@ impl<'a> Rules<'a> {
         sides: [(&'a str, Lens<'a>); 2],
         budget: &Budget,
     ) -> Result<([Rules<'a>; 2], Vec<Fact>)> {
-        let [left, right] = [compile(&sides[0].1, budget)?, compile(&sides[1].1, budget)?];
+        let [left, right] =
+            [compile(&sides[0].1, None, budget)?, compile(&sides[1].1, None, budget)?];
         let facts = left
             .facts
             .iter()
@@ -99,25 +101,23 @@ impl<'a> Rules<'a> {
             .sorted()
             .dedup()
             .collect_vec();
-        let rules = |(name, lens): (&'a str, Lens<'a>), compiled: Compiled| Rules {
+        let [left_side, right_side] = sides;
+        Ok(([Rules::new(left_side, left, &facts), Rules::new(right_side, right, &facts)], facts))
+    }
+
+    /// `facts` are sorted, and include those of `compiled`.
+    pub fn new((name, lens): (&'a str, Lens<'a>), compiled: Compiled, facts: &[Fact]) -> Self {
+        let position = |(fact, _): &(Fact, Bit)| facts.partition_point(|other| other < fact);
+        let members = |ground: &GroundMove| Vec::from_iter(members_of(&ground.made, lens.names));
+        Rules {
             name,
-            fact_positions: compiled
-                .facts
-                .iter()
-                .map(|(fact, _)| facts.partition_point(|other| other < fact))
-                .collect(),
+            fact_positions: compiled.facts.iter().map(position).collect(),
             fact_count: facts.len(),
             running_counts: running_counts(&compiled),
-            members: compiled
-                .moves
-                .iter()
-                .map(|ground| members_of(&ground.made, lens.names).into_iter().collect())
-                .collect(),
+            members: compiled.moves.iter().map(members).collect(),
             lens,
             compiled,
-        };
-        let [left_side, right_side] = sides;
-        Ok(([rules(left_side, left), rules(right_side, right)], facts))
+        }
     }
 
     /// Unrolls `steps` steps. `choose` gives each step's bits, from its number, frame and gates.
@@ -175,7 +175,7 @@ impl<'a> Rules<'a> {
     }
 
     fn frame(&self, image: &Image) -> Frame {
-        let Compiled { terminating, ending_fault, move_fault, .. } = self.compiled;
+        let Compiled { terminating, sought, ending_fault, move_fault, .. } = self.compiled;
         let mut facts = vec![Bit::FALSE; self.fact_count];
         self.fact_positions
             .iter()
@@ -184,6 +184,7 @@ impl<'a> Rules<'a> {
         Frame {
             facts,
             terminating: image.bit(terminating),
+            sought: image.bit(sought),
             ending_fault: image.bit(ending_fault),
             move_fault: image.bit(move_fault),
         }
@@ -279,24 +280,14 @@ impl<'a> Rules<'a> {
     }
 
     /// The declarations and moves at these positions.
-    pub fn dialogue(&self, moves: &[usize]) -> Vec<(usize, &Move)> {
-        moves
-            .iter()
-            .map(|&position| {
-                (self.compiled.moves[position].alternative, &self.compiled.moves[position].made)
-            })
-            .collect()
+    pub fn dialogue(&self, moves: &[usize]) -> Vec<Way> {
+        moves.iter().map(|&position| self.compiled.moves[position].way()).collect()
     }
 
     /// Replays a model's moves on the plain interpreter. Gives the outcome, if the dialogue can end.
     pub fn replay(&self, moves: &[usize]) -> Result<Option<Outcome>> {
         let protocol = self.lens.protocol;
-        let end = self
-            .dialogue(moves)
-            .into_iter()
-            .try_fold(protocol.start(), |now, (alternative, made)| {
-                protocol.follow(&now, alternative, made)
-            })?;
+        let end = protocol.follow_all(&self.dialogue(moves))?;
         Ok(protocol
             .status(&end)
             .is_ok_and(|status| status.is_terminating())

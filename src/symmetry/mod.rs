@@ -51,8 +51,13 @@ pub struct Classes(pub Vec<Vec<Member>>);
 impl Classes {
     /// The classes of one protocol, each in declared order.
     pub fn of(protocol: &Protocol) -> Classes {
+        Classes::respecting(protocol, "")
+    }
+
+    /// The same, if the text `condition` were among its rules.
+    pub fn respecting(protocol: &Protocol, condition: &str) -> Classes {
         let vocabulary = &protocol.vocabulary;
-        let named = names_in_rules(protocol);
+        let named = names_in_rules(protocol, condition);
         let mut kept: Vec<(Sort, BTreeSet<Scalar>)> = (protocol.families.iter())
             .filter(|family| named.contains(&family.name))
             .map(|family| (family.sort, family.members.iter().collect()))
@@ -212,15 +217,16 @@ fn members_in(sort: Sort, scalar: Scalar, vocabulary: &Vocabulary) -> Vec<Member
 }
 
 /// Every word outside the `agents` and `topics` declarations. Too many only cost symmetry.
-fn names_in_rules(protocol: &Protocol) -> HashSet<String> {
+fn names_in_rules(protocol: &Protocol, condition: &str) -> HashSet<String> {
     let named = RefCell::new(HashSet::new());
-    for declaration in &protocol.syntax.declarations {
-        if !matches!(declaration.kind, DeclarationKind::Agents(_) | DeclarationKind::Topics(_)) {
-            respell(protocol.source.slice(declaration.span), |name| {
-                named.borrow_mut().insert(name.to_owned());
-                None
-            });
-        }
+    let rules = protocol.syntax.declarations.iter().filter(|declaration| {
+        !matches!(declaration.kind, DeclarationKind::Agents(_) | DeclarationKind::Topics(_))
+    });
+    for text in rules.map(|rule| protocol.source.slice(rule.span)).chain([condition]) {
+        respell(text, |name| {
+            named.borrow_mut().insert(name.to_owned());
+            None
+        });
     }
     named.into_inner()
 }

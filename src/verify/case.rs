@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use super::{Check, require};
 use crate::diagnostic::Diagnostic;
-use crate::dialogue::{Graph, Outcome, View};
+use crate::dialogue::{Graph, View, outcome_texts};
 use crate::error::{Error, Result};
 use crate::evidence::{Claim, Document, Settings};
 use crate::limits::Budget;
@@ -55,11 +55,6 @@ impl From<Blurred> for Systems {
     fn from((pair, outcome_of, outcomes): Blurred) -> Self {
         Systems { pair, outcome_of, outcomes }
     }
-}
-
-/// An outcome as a certificate writes it.
-pub(super) fn texts(outcome: &Outcome) -> Vec<String> {
-    outcome.iter().map(ToString::to_string).collect()
 }
 
 impl<'a> Case<'a> {
@@ -176,7 +171,7 @@ impl<'a> Case<'a> {
         let graph = self.graphs[side].get_or_init(list).as_ref().map_err(Error::clone)?;
         for (now, can_end) in graph.configurations.iter().zip(&graph.terminating) {
             let fresh = outcomes.len() as u32;
-            let number = || *outcomes.entry(texts(&lens.outcome(now))).or_insert(fresh);
+            let number = || *outcomes.entry(outcome_texts(&lens.outcome(now))).or_insert(fresh);
             outcome_of.push(can_end.then(number));
             self.budget.check()?;
         }

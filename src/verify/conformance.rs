@@ -4,6 +4,7 @@ use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Check, Doubt, Validity, Verification, invalid, require};
@@ -20,7 +21,7 @@ pub const MOST_FACTS_LISTED: usize = 16;
 pub const MOST_MOVES_TRIED: u64 = 50_000_000;
 
 /// What became of the claim about one level.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct CheckedLevel {
     /// The level claimed.
     pub notion: Level,
@@ -47,10 +48,7 @@ pub fn verify_conformance(
 ) -> Verification<CheckedLevel> {
     let strategy = match open(certificate, budget) {
         Ok(strategy) => strategy,
-        Err(doubt) => {
-            let (validity, remarks) = doubt.judged();
-            return Verification { validity, reason: Some(remarks.concat()), claims: Vec::new() };
-        }
+        Err(doubt) => return Verification::unopened(doubt),
     };
     let (conduct, listing) =
         (Conduct { strategy: &strategy, terms: &certificate.options }, OnceCell::new());
@@ -60,9 +58,7 @@ pub fn verify_conformance(
                 .map_or_else(Doubt::judged, |by| (Validity::Valid, vec![by]));
         CheckedLevel { notion: claim.notion, verdict: claim.verdict, validity, remarks }
     };
-    let claims = certificate.claims.iter().map(checked).collect_vec();
-    let validity = claims.iter().map(|claim| claim.validity).max().unwrap_or(Validity::Invalid);
-    Verification { validity, reason: None, claims }
+    Verification::of(certificate.claims.iter().map(checked).collect(), |claim| claim.validity)
 }
 
 fn open(certificate: &ConformanceCertificate, budget: &Budget) -> Check<Strategy> {

@@ -1,7 +1,7 @@
 //! Replays a certificate's dialogue, which needs no listing of states.
 
-use super::case::texts;
 use super::{Case, Check, invalid, require};
+use crate::dialogue::outcome_texts;
 use crate::dialogue::{Fault, Run, View};
 use crate::evidence::Dialogue;
 
@@ -23,7 +23,7 @@ pub(super) fn check(case: &Case<'_>, view: View, dialogue: &Dialogue) -> Check {
     let Some(outcome) = &dialogue.outcome else { return Ok(()) };
     for now in run.configurations() {
         let can_end = lens.protocol.status(now).map_err(model_error)?.is_terminating();
-        if can_end && texts(&lens.outcome(now)) == *outcome {
+        if can_end && outcome_texts(&lens.outcome(now)) == *outcome {
             return Ok(());
         }
     }

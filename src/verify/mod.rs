@@ -13,11 +13,13 @@ mod novelty;
 mod outcomes;
 mod partition;
 mod spectrum;
+mod stored;
 mod syntactic;
 mod unchecked;
 mod unlisted;
 
 use itertools::Itertools;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 pub use case::{Case, MOST_WORK, Systems};
@@ -25,6 +27,7 @@ pub use conformance::{CheckedLevel, MOST_FACTS_LISTED, MOST_MOVES_TRIED, verify_
 pub(crate) use lengths::next_layer;
 pub use novelty::{CheckedEntry, verify_novelty};
 pub(crate) use novelty::{behaviours, check_entry, lined_up};
+pub use stored::{AnyVerification, Verifications, Verified};
 pub(crate) use unlisted::spend;
 
 use crate::dialogue::View;
@@ -34,7 +37,7 @@ use crate::limits::{Budget, Limit};
 use crate::notion::{Notion, Verdict};
 
 /// How far something was confirmed. A worse one outranks a better.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Validity {
     /// The evidence proves it.
@@ -46,7 +49,7 @@ pub enum Validity {
 }
 
 /// What became of one certificate.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Verification<Outcome = Checked> {
     /// The worst among its claims.
     pub validity: Validity,
@@ -57,8 +60,22 @@ pub struct Verification<Outcome = Checked> {
     pub claims: Vec<Outcome>,
 }
 
+impl<Outcome> Verification<Outcome> {
+    /// A certificate whose claims were not looked at.
+    fn unopened(doubt: Doubt) -> Self {
+        let (validity, remarks) = doubt.judged();
+        Verification { validity, reason: Some(remarks.concat()), claims: Vec::new() }
+    }
+
+    /// A certificate with no claims proves nothing.
+    fn of(claims: Vec<Outcome>, validity: impl Fn(&Outcome) -> Validity) -> Self {
+        let validity = claims.iter().map(validity).max().unwrap_or(Validity::Invalid);
+        Verification { validity, reason: None, claims }
+    }
+}
+
 /// What became of one claim.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Checked {
     /// The notion claimed.
     pub notion: Notion,
@@ -149,10 +166,7 @@ use require;
 pub fn verify(certificate: &Certificate, budget: &Budget) -> Verification {
     let case = match open(certificate, budget) {
         Ok(case) => case,
-        Err(doubt) => {
-            let (validity, remarks) = doubt.judged();
-            return Verification { validity, reason: Some(remarks.concat()), claims: Vec::new() };
-        }
+        Err(doubt) => return Verification::unopened(doubt),
     };
     let checked = |claim: &Claim| {
         let (validity, remarks) = check(&case, claim, &certificate.claims)
@@ -160,9 +174,7 @@ pub fn verify(certificate: &Certificate, budget: &Budget) -> Verification {
         let &Claim { notion, observe, verdict, cut, .. } = claim;
         Checked { notion, observe, verdict, cut, validity, remarks }
     };
-    let claims = certificate.claims.iter().map(checked).collect_vec();
-    let validity = claims.iter().map(|claim| claim.validity).max().unwrap_or(Validity::Invalid);
-    Verification { validity, reason: None, claims }
+    Verification::of(certificate.claims.iter().map(checked).collect(), |claim| claim.validity)
 }
 
 fn open<'a>(certificate: &'a Certificate, budget: &'a Budget) -> Check<Case<'a>> {

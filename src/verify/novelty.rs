@@ -6,11 +6,12 @@
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
+use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::case::texts;
 use super::{Case, Check, Doubt, MOST_WORK, Validity, Verification, check, invalid, require};
 use crate::diagnostic::counted;
+use crate::dialogue::outcome_texts;
 use crate::dialogue::{Graph, View};
 use crate::error::{Error, Result};
 use crate::evidence::{
@@ -25,7 +26,7 @@ use crate::observed::{Behaviour, Pairing, Subject};
 use crate::time_partition::TimePartition;
 
 /// What became of the proof about one entry.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct CheckedEntry {
     /// The entry's name.
     pub entry: String,
@@ -42,10 +43,7 @@ pub fn verify_novelty(
 ) -> Verification<CheckedEntry> {
     let new = match open(certificate, budget) {
         Ok(new) => new,
-        Err(doubt) => {
-            let (validity, remarks) = doubt.judged();
-            return Verification { validity, reason: Some(remarks.concat()), claims: Vec::new() };
-        }
+        Err(doubt) => return Verification::unopened(doubt),
     };
     let needed = certificate
         .entries
@@ -56,12 +54,7 @@ pub fn verify_novelty(
             .map_or_else(Doubt::judged, |by| (Validity::Valid, vec![by]));
         CheckedEntry { entry: entry.input.name.clone(), validity, remarks }
     });
-    let claims = checked.collect_vec();
-    Verification {
-        validity: claims.iter().map(|claim| claim.validity).max().unwrap_or(Validity::Invalid),
-        reason: None,
-        claims,
-    }
+    Verification::of(checked.collect(), |claim| claim.validity)
 }
 
 fn open(certificate: &NoveltyCertificate, budget: &Budget) -> Check<Input> {
@@ -170,7 +163,7 @@ pub fn behaviours(case: &Case<'_>, view: View, depth: Option<u32>) -> Result<[Be
                 let number = |(now, can_end): (&std::rc::Rc<_>, &bool)| {
                     let fresh = numbers.len() as u32;
                     (*can_end && view.holdings.is_some())
-                        .then(|| *numbers.entry(texts(&lens.outcome(now))).or_insert(fresh))
+                        .then(|| *numbers.entry(outcome_texts(&lens.outcome(now))).or_insert(fresh))
                 };
                 let outcome_of =
                     graph.configurations.iter().zip(&graph.terminating).map(number).collect();

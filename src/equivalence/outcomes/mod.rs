@@ -89,6 +89,18 @@ impl<'a> Endings<'a> {
         (0..).zip(&self.spans[side]).filter(|(_, span)| span.is_some()).map(|(outcome, _)| outcome)
     }
 
+    /// The outcomes that `side` reaches at some length in `cell`, sorted.
+    pub fn reached_in(&mut self, side: Side, cell: Cell) -> Result<Vec<u32>, Limit> {
+        let Some(last) = cell.last else {
+            let lasts = |&outcome: &u32| {
+                self.span(side, outcome).is_some_and(|it| it.greatest >= cell.first)
+            };
+            return Ok(self.reached(side).filter(lasts).collect());
+        };
+        let firsts = self.layers[side].first_lengths(cell.first, last)?;
+        Ok(firsts.into_iter().map(|(outcome, _)| outcome).collect())
+    }
+
     /// Each outcome of each side with its span there and on the other side.
     fn span_pairs(&self) -> impl Iterator<Item = (Side, u32, Span, Option<Span>)> {
         Side::BOTH.into_iter().flat_map(move |side| {

@@ -3,6 +3,7 @@
 mod dictionary;
 
 use itertools::Itertools;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 pub use crate::language::canonical::{Declarations, Namespace};
@@ -11,7 +12,7 @@ use crate::language::canonical::Entry;
 use crate::lts::Side;
 
 /// How two protocols' texts differ.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, JsonSchema)]
 pub struct Difference {
     /// What turns the left protocol into the right one, locutions first.
     pub changes: Vec<Change>,
@@ -21,7 +22,7 @@ pub struct Difference {
 }
 
 /// A declaration that one side lacks, or has in another form.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Change {
     /// Such as "the locution undo".
     pub declaration: String,
@@ -32,7 +33,7 @@ pub struct Change {
 }
 
 /// Two names for one thing.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Translation {
     /// The name on the left.
     pub left: String,

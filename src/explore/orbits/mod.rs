@@ -40,7 +40,7 @@ impl<'a> Orbits<'a> {
     /// Takes the largest group whose orbits can be told apart quickly, or none.
     pub fn new(lenses: [Lens<'a>; 2], uses_symmetry: bool, budget: &Budget) -> Result<Self> {
         let classes = if uses_symmetry { Classes::of_both(&lenses) } else { Default::default() };
-        let spaces = [Space::of(&lenses[0], budget)?, Space::of(&lenses[1], budget)?];
+        let spaces = [Space::of(&lenses[0], None, budget)?, Space::of(&lenses[1], None, budget)?];
         let mut orbits = Orbits { spaces, classes, plan: Plan::default() };
         let layouts = orbits.layouts();
         let plans =

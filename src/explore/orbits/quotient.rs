@@ -92,7 +92,10 @@ impl Orbits<'_> {
                     budget,
                 )?;
                 return Err(space.lens.protocol.fault_after(
-                    &moves.iter().map(|played| (played.alternative, &played.made)).collect_vec(),
+                    &moves
+                        .iter()
+                        .map(|played| (played.alternative, played.made.clone()))
+                        .collect_vec(),
                 ));
             }
         }

@@ -39,6 +39,18 @@ pub(super) fn check(
     if checker.problems.is_empty() { Ok(checker.protocol) } else { Err(checker.problems) }
 }
 
+/// `shifted` is the text that the spans of `written` point into.
+pub(super) fn check_condition(
+    written: &syntax::Expr,
+    shifted: Source,
+    protocol: &Protocol,
+) -> Result<Expr, Vec<Problem>> {
+    let constants = protocol.constants.iter().cloned().collect();
+    let mut checker = Checker::after(protocol, &constants, shifted);
+    let condition = checker.condition(written);
+    if checker.problems.is_empty() { Ok(condition) } else { Err(checker.problems) }
+}
+
 struct Checker<'a> {
     protocol: Protocol,
     constants: &'a BTreeMap<String, i64>,
@@ -113,6 +125,18 @@ impl<'a> Checker<'a> {
         }
     }
 
+    /// With every name of `protocol` declared, and ready for the text `shifted`.
+    fn after(
+        protocol: &'a Protocol,
+        constants: &'a BTreeMap<String, i64>,
+        shifted: Source,
+    ) -> Self {
+        let mut checker = Checker::new(&protocol.source, &protocol.syntax, constants);
+        checker.check_protocol(&protocol.syntax);
+        (checker.protocol.source, checker.scope) = (shifted, Scope::default());
+        checker
+    }
+
     fn check_protocol(&mut self, file: &'a syntax::File) {
         self.declare_names(file);
         self.check_definitions(file);
@@ -149,16 +173,12 @@ impl<'a> Checker<'a> {
 
     fn only_once(&mut self, first: &mut Option<Span>, span: Span, keyword: &str) {
         if let Some(first) = first.replace(span) {
-            let help = format!("the first is on line {}; join the two", self.line(first));
+            let help =
+                format!("the first is on line {}; join the two", self.protocol.source.line(first));
             self.report(
                 Problem::new(span, format!("a protocol has at most one `{keyword}`")).help(help),
             );
         }
-    }
-
-    /// Zero once no more messages are kept, since finding a line reads the text up to it.
-    fn line(&self, span: Span) -> usize {
-        if self.keeps_problems() { self.protocol.source.line(span) } else { 0 }
     }
 
     fn keeps_problems(&self) -> bool {

@@ -84,7 +84,7 @@ impl<'a> Checker<'a> {
         let (first, second) = (other.min(name.span), other.max(name.span));
         let help = format!(
             "it is also declared on line {}; only locutions have a namespace of their own",
-            self.line(first)
+            self.protocol.source.line(first)
         );
         self.report(Problem::new(second, format!("`{}` is declared twice", name.text)).help(help));
     }

@@ -19,9 +19,7 @@ pub(in crate::language) fn check_strategy(
     protocol: &Protocol,
 ) -> Result<Strategy, Vec<Problem>> {
     let constants = protocol.constants.iter().cloned().collect();
-    let mut checker = Checker::new(&protocol.source, &protocol.syntax, &constants);
-    checker.check_protocol(&protocol.syntax);
-    checker.protocol.source = shifted;
+    let mut checker = Checker::after(protocol, &constants, shifted);
     let agent = checker.own_agent(&file.agent);
     checker.declare_private_names(file, protocol);
 

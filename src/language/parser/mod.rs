@@ -23,6 +23,11 @@ pub(super) fn strategy(text: &str) -> Result<StrategyFile, Vec<Problem>> {
     Parser::new(lexer::tokens(text)?).strategy()
 }
 
+/// Parses one expression.
+pub(super) fn expression(text: &str) -> Result<Expr, Vec<Problem>> {
+    Parser::new(lexer::tokens(text)?).whole(Parser::expression).map_err(|problem| vec![problem])
+}
+
 /// Puts `list` in place of the file's `topics`. The problems' spans point into `list`.
 pub(super) fn replace_topics(file: &mut File, list: &str) -> Result<(), Vec<Problem>> {
     let parse = |tokens| {

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 use dialeq::Result;
-use dialeq::compare::{Engine, Finding, Options};
+use dialeq::compare::{Engine, Options, Query};
 
-use super::output;
+use crate::cli::{files, output};
 
 #[derive(Args)]
 #[command(next_help_heading = "Engines")]
@@ -46,20 +46,15 @@ impl Engines {
         Options { engine, bound: self.bound, no_symmetry: self.no_symmetry, ..Options::default() }
     }
 
-    /// Writes the findings' queries, if that was asked for.
-    pub fn emit(&self, findings: &[Finding]) -> Result<()> {
+    /// Writes each query under its name, if that was asked for.
+    pub fn emit<'a>(&self, queries: impl Iterator<Item = (String, &'a Query)>) -> Result<()> {
         let Some(folder) = &self.emit_smt else { return Ok(()) };
-        if findings.iter().all(|finding| finding.queries.is_empty()) {
+        let scripts: Vec<_> =
+            queries.map(|(stem, query)| (stem + ".smt2", query.script.as_str())).collect();
+        if scripts.is_empty() {
             output::remark("Z3 answered nothing here, so `--emit-smt` has no query to write");
             return Ok(());
         }
-        output::make_folder(folder)?;
-        for finding in findings {
-            for query in &finding.queries {
-                let name = finding.query_stem(query) + ".smt2";
-                output::to_file(&folder.join(name), |out| out.write_all(query.script.as_bytes()))?;
-            }
-        }
-        Ok(())
+        files::write_all(folder, scripts)
     }
 }

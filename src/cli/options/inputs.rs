@@ -1,68 +1,16 @@
-//! The options that several commands share.
+//! The options that say how inputs are read, and the reading itself.
 
-use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use clap::Args;
 use dialeq::diagnostic::Diagnostic;
-use dialeq::dialogue::View;
 use dialeq::formats::{Format, ReadOptions};
 use dialeq::input::{Input, Reading, check_constants_declared};
 use dialeq::language::{Overrides, Protocol};
-use dialeq::limits::{Budget, Limits};
-use dialeq::observed::{Abstraction, Renaming};
+use dialeq::limits::Budget;
+use dialeq::observed::Renaming;
 use dialeq::{Error, Result, library};
 use unicode_normalization::UnicodeNormalization;
-
-#[derive(Args)]
-#[command(next_help_heading = "Limits")]
-pub struct Resources {
-    /// Give up past this many states on one side
-    #[arg(long, global = true, value_name = "N")]
-    max_states: Option<u64>,
-    /// Give up past this much memory, such as 500M or 4G [default: 3/4 of what is free]
-    #[arg(long, global = true, value_name = "SIZE", value_parser = size)]
-    max_memory: Option<u64>,
-    /// Give up after this long
-    #[arg(long, global = true, value_name = "SECONDS", value_parser = seconds)]
-    timeout: Option<Duration>,
-    /// Give up if outcomes by length do not repeat by this length [default: 2^22 + 4 a state]
-    #[arg(long, global = true, value_name = "N")]
-    max_length: Option<u64>,
-    /// Use this many threads; results do not depend on it [default: one a core]
-    #[arg(long, global = true, value_name = "N")]
-    threads: Option<NonZeroUsize>,
-}
-
-impl Resources {
-    pub fn limits(&self) -> Limits {
-        Limits {
-            max_states: self.max_states,
-            max_memory: self.max_memory,
-            timeout: self.timeout,
-            max_length: self.max_length,
-        }
-    }
-
-    /// Zero leaves the choice to the thread pool.
-    pub fn threads(&self) -> usize {
-        const MOST: usize = 256;
-        self.threads.map_or(0, |threads| threads.get().min(MOST))
-    }
-}
-
-fn size(text: &str) -> Result<u64, String> {
-    parse_size::Config::new()
-        .with_binary()
-        .parse_size(text)
-        .map_err(|_| "write a size such as 500M or 4G".to_owned())
-}
-
-fn seconds(text: &str) -> Result<Duration, String> {
-    let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    duration.ok_or_else(|| "write a number of seconds, such as 30 or 0.5".to_owned())
-}
 
 /// How input files are read.
 #[derive(Args)]
@@ -184,77 +132,4 @@ impl Inputs {
         }
         check_constants_declared(&self.overrides(), protocols)
     }
-}
-
-/// What is observed.
-#[derive(Args)]
-#[command(next_help_heading = "Observing")]
-pub struct Observing {
-    /// What a step shows: commitments, stores or moves; or a list such as moves,stores
-    #[arg(long, value_name = "VIEW")]
-    pub observe: Option<View>,
-    /// Hide a locution or a label from the moves view; several may be given, with commas
-    #[arg(long, visible_alias = "tau", value_name = "NAME")]
-    hide: Vec<String>,
-    /// Do not observe termination
-    #[arg(long)]
-    ignore_end: bool,
-}
-
-impl Observing {
-    pub fn abstraction(&self) -> Abstraction {
-        let mut hide = Vec::new();
-        for list in &self.hide {
-            // A comma inside a label's parentheses or braces does not end it.
-            let mut depth = 0;
-            let separates = |c| {
-                depth += i32::from(matches!(c, '(' | '{')) - i32::from(matches!(c, ')' | '}'));
-                c == ',' && depth == 0
-            };
-            hide.extend(
-                list.split(separates)
-                    .map(|name| unquoted(name).nfc().collect::<String>())
-                    .filter(|name| !name.is_empty()),
-            );
-        }
-        Abstraction { hide, ignore_end: self.ignore_end }
-    }
-}
-
-/// How names are matched.
-#[derive(Args)]
-#[command(next_help_heading = "Lining up")]
-pub struct LiningUp {
-    /// Rename an atom, agent, locution or label in the right-hand input
-    #[arg(long, value_name = "OLD=NEW", value_parser = renamed)]
-    rename: Vec<(String, String)>,
-    /// Compare even if the topics or the agents do not match
-    #[arg(long)]
-    pub as_is: bool,
-}
-
-impl LiningUp {
-    pub fn renaming(&self) -> Result<Renaming> {
-        Renaming::new(self.rename.iter().cloned())
-    }
-}
-
-fn renamed(text: &str) -> Result<(String, String), String> {
-    let pair = text
-        .split_once("\"=")
-        .filter(|(old, _)| old.starts_with('"'))
-        .map(|(old, new)| (&old[1..], new))
-        .or(text.split_once('='));
-    let pair = pair.map(|(old, new)| (unquoted(old).to_owned(), unquoted(new).to_owned()));
-    pair.filter(|(old, new)| !old.is_empty() && !new.is_empty())
-        .ok_or_else(|| "write two names, such as ship=p".to_owned())
-}
-
-/// A name may be written on the command line as it is in a protocol.
-fn unquoted(name: &str) -> &str {
-    let name = name.trim();
-    name.strip_prefix('"')
-        .and_then(|rest| rest.strip_suffix('"'))
-        .filter(|inner| !inner.contains('"'))
-        .unwrap_or(name)
 }

@@ -1,0 +1,129 @@
+//! Output files, which are written whole or not at all, and never over an input.
+
+use std::fs::File;
+use std::io::{self, BufWriter, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+use dialeq::Result;
+use dialeq::diagnostic::Diagnostic;
+use dialeq::formats::Format;
+use tempfile::NamedTempFile;
+
+use super::interrupts::Held;
+use super::output;
+
+/// Whether `path` stands for standard input or output.
+pub fn is_stream(path: &Path) -> bool {
+    path == Path::new("-")
+}
+
+/// Fails if `path` could not be written, or is one of `inputs`. Call it before the work starts.
+pub fn check(path: &Path, inputs: &[impl AsRef<Path>]) -> Result<()> {
+    if path.is_file()
+        && inputs.iter().any(|input| same_file::is_same_file(path, input).unwrap_or(false))
+    {
+        return Err(in_the_way(path, "an input"));
+    }
+    let try_out = || match is_device(path) {
+        true => Ok(()),
+        false => Held::new().and_then(|_held| draft_of(&resolved(path)).map(drop)),
+    };
+    output::written(path, try_out())
+}
+
+/// The same, for what is no model. `--html *.dgp` must not take the first protocol for its file.
+pub fn check_result_file(path: &Path, inputs: &[impl AsRef<Path>]) -> Result<()> {
+    check(path, inputs)?;
+    match path.is_file() && Format::of(path).is_ok() {
+        true => Err(in_the_way(path, "named like a model")),
+        false => Ok(()),
+    }
+}
+
+fn in_the_way(path: &Path, what: &str) -> dialeq::Error {
+    let refusal =
+        Diagnostic::new(format!("{} is {what}, and would be overwritten", path.display()));
+    refusal.with_help("choose another name for the output").into()
+}
+
+/// Whether writing both paths would leave one file.
+pub fn is_same_place(one: &Path, other: &Path) -> bool {
+    !is_device(one) && resolved(one) == resolved(other)
+}
+
+/// To standard output if there is no path, or it is `-`.
+pub fn write_or_print(
+    path: Option<&PathBuf>,
+    content: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> Result<()> {
+    match path.filter(|path| !is_stream(path)) {
+        Some(path) => write(path, content),
+        None => output::to_stdout(content),
+    }
+}
+
+/// Writes a file beside its place first, and then gives it its name.
+pub fn write(path: &Path, content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    let buffered = |file: &mut dyn Write| {
+        let mut out = BufWriter::new(file);
+        content(&mut out).and_then(|()| out.flush())
+    };
+    let replace = || {
+        if is_device(path) {
+            return buffered(&mut File::create(path)?);
+        }
+        // This outlives the draft, so Ctrl-C takes effect once the draft is gone.
+        let (held, path) = (Held::new()?, resolved(path));
+        let draft = draft_of(&path)?;
+        buffered(&mut held.watch(draft.as_file()))?;
+        draft.as_file().sync_all()?;
+        held.check()?;
+        draft.persist(&path).map(drop).map_err(|failure| failure.error)
+    };
+    output::written(path, replace())
+}
+
+/// Writes one move a line, as `replay` reads them.
+pub fn write_dialogue(path: &Path, moves: &[String]) -> Result<()> {
+    write(path, |out| moves.iter().try_for_each(|made| writeln!(out, "{made}")))
+}
+
+/// Writes each text under its name in a folder, which is made if need be.
+pub fn write_all<'a>(
+    folder: &Path,
+    texts: impl IntoIterator<Item = (String, &'a str)>,
+) -> Result<()> {
+    output::written(folder, std::fs::create_dir_all(folder))?;
+    texts.into_iter().try_for_each(|(name, text)| {
+        write(&folder.join(name), |out| out.write_all(text.as_bytes()))
+    })
+}
+
+/// A device or a pipe, such as /dev/stdout, must be written to and not replaced.
+fn is_device(path: &Path) -> bool {
+    path.exists() && !path.is_file() && !path.is_dir()
+}
+
+/// Where a link leads, so that it stays a link.
+fn resolved(path: &Path) -> PathBuf {
+    let in_folder = || {
+        Some(std::path::absolute(path).ok()?.parent()?.canonicalize().ok()?.join(path.file_name()?))
+    };
+    path.canonicalize().ok().or_else(in_folder).unwrap_or(path.to_owned())
+}
+
+fn draft_of(path: &Path) -> io::Result<NamedTempFile> {
+    let existing = path.metadata().ok();
+    match &existing {
+        Some(it) if it.is_dir() => return Err(ErrorKind::IsADirectory.into()),
+        // Renaming asks only the folder, and would replace a file that its owner has protected.
+        Some(it) if it.permissions().readonly() => return Err(ErrorKind::PermissionDenied.into()),
+        _ => {}
+    }
+    let folder = path.parent().ok_or(ErrorKind::NotFound)?;
+    let draft = tempfile::Builder::new()
+        .prefix(".dialeq-")
+        .make_in(folder, |draft| File::create_new(draft))?;
+    existing.map_or(Ok(()), |it| draft.as_file().set_permissions(it.permissions()))?;
+    Ok(draft)
+}

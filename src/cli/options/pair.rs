@@ -1,0 +1,78 @@
+//! What `compare` and `refines` have in common.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use dialeq::Result;
+use dialeq::compare::{Comparison, Options};
+use dialeq::evidence::{Certificate, Claim, Document, Evidence};
+use dialeq::input::Input;
+use dialeq::limits::Budget;
+use dialeq::notion::Notion;
+
+use super::observing::LiningUp;
+use super::{Certified, Engines, Inputs, Observing};
+
+#[derive(Args)]
+pub struct Pair {
+    /// List each distinct first difference, up to N of them
+    #[arg(long, value_name = "N", num_args = 0..=1, require_equals = true, default_missing_value = "20")]
+    all: Option<usize>,
+    #[command(flatten)]
+    pub outputs: Certified,
+    #[command(flatten)]
+    observing: Observing,
+    #[command(flatten)]
+    lining_up: LiningUp,
+    #[command(flatten)]
+    engines: Engines,
+    #[command(flatten)]
+    inputs: Inputs,
+}
+
+impl Pair {
+    pub fn options(&self, notions: Vec<Notion>) -> Result<Options> {
+        Ok(Options {
+            notions,
+            view: self.observing.observe,
+            rename: self.lining_up.renaming()?,
+            as_is: self.lining_up.as_is,
+            all: self.all,
+            abstraction: self.observing.abstraction(),
+            ..self.engines.options()
+        })
+    }
+
+    /// The two inputs, and their texts if a certificate will need them.
+    pub fn read(
+        &self,
+        paths: [&PathBuf; 2],
+        options: &Options,
+        budget: &Budget,
+    ) -> Result<([Input; 2], Option<[Document; 2]>)> {
+        self.outputs.check(&paths)?;
+        let inputs = self.inputs.read_pair(paths, &options.rename, budget)?;
+        let documents = match self.outputs.is_wanted() {
+            true => Some([Document::of(&inputs[0])?, Document::of(&inputs[1])?]),
+            false => None,
+        };
+        Ok((inputs, documents))
+    }
+
+    pub fn emit_queries(&self, comparison: &Comparison) -> Result<()> {
+        self.engines.emit(comparison.results.iter().flat_map(|finding| {
+            finding.queries.iter().map(|query| (finding.query_stem(query), query))
+        }))
+    }
+
+    pub fn save(&self, certificate: Option<Certificate>) -> Result<()> {
+        let gap = |Claim { notion, observe, evidence, .. }: &Claim| match evidence {
+            Evidence::Unchecked(rest) => {
+                Some(format!("does not prove {notion} in the {observe} view: {}", rest.reason))
+            }
+            _ => None,
+        };
+        self.outputs
+            .save(certificate, Certificate::write, |it| it.claims.iter().filter_map(gap).collect())
+    }
+}

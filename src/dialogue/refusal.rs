@@ -1,0 +1,121 @@
+//! Why a move is not legal, and which rule says so.
+
+use std::cmp::Reverse;
+
+use itertools::Itertools;
+
+use super::{Configuration, Evaluator, Fault, Run};
+use crate::language::protocol::{Ending, Turns};
+use crate::language::value::Sort;
+use crate::language::{Move, Protocol};
+use crate::source::Span;
+
+/// Why a declaration does not allow a move, in the order in which that is tested.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Refusal {
+    /// The dialogue has ended or was aborted.
+    Over,
+    /// The state is not among those after this `from`.
+    From(Span),
+    /// It is not the speaker's turn.
+    Turns,
+    /// The move is not among this rule's replies.
+    Rule(Span),
+    /// The speaker is not among those after this `by`.
+    By(Span),
+    /// This `when` is false.
+    When(Span),
+}
+
+impl Refusal {
+    /// Greater for a move that passed more tests. Which rule was in force makes no difference.
+    pub fn nearness(self) -> Refusal {
+        if let Refusal::Rule(_) = self { Refusal::Rule(Span::default()) } else { self }
+    }
+}
+
+impl Protocol {
+    /// The `abort when`, `end when` or `may end when` that decides how `now` ends, if one does.
+    pub fn ending_in(&self, now: &Configuration) -> Option<(Ending, Span)> {
+        now.last.as_ref()?;
+        [Ending::Abort, Ending::End, Ending::MayEnd].into_iter().find_map(|kind| {
+            let holds = |expr| Evaluator::new(self, None, Vec::new()).truth(expr, now) == Ok(true);
+            let condition = self.endings(kind).find(|&expr| holds(expr))?;
+            Some((kind, self.declaration_around(condition.span)))
+        })
+    }
+}
+
+impl Run<'_> {
+    /// The place of the rule behind a refusal.
+    pub fn place_of(&self, refusal: Refusal) -> Span {
+        let protocol = self.protocol();
+        match refusal {
+            Refusal::Over => (self.configurations().iter())
+                .find_map(|now| protocol.ending_in(now))
+                .map_or(protocol.header_span(), |(_, span)| span),
+            Refusal::Turns => protocol.turns_span(),
+            Refusal::From(span) | Refusal::Rule(span) | Refusal::By(span) | Refusal::When(span) => {
+                span
+            }
+        }
+    }
+
+    /// A refusal in words, with the place of the rule behind it.
+    pub fn explain(&self, refusal: Refusal, made: &Move) -> String {
+        let Protocol { source, vocabulary, turns, .. } = self.protocol();
+        let speaker = vocabulary.scalar_text(Sort::Agent, made.speaker);
+        let locution = vocabulary.locution_text(made.locution);
+        let span = self.place_of(refusal);
+        let rule = source.slice(span).split_whitespace().join(" ");
+        let reason = match refusal {
+            Refusal::Over => format!("the dialogue is already over, by `{rule}`"),
+            Refusal::From(_) => {
+                format!("`{locution}` is not allowed in the state {}", self.states())
+            }
+            Refusal::Turns if *turns == Turns::Alternate => {
+                format!("{speaker} has just spoken, and turns alternate")
+            }
+            Refusal::Turns => format!("it is not {speaker}'s turn, and turns rotate"),
+            Refusal::Rule(_) => format!("it is not a reply in `{rule}`"),
+            Refusal::By(_) => format!("`{locution}` may be said only by `{rule}`"),
+            Refusal::When(_) => format!("this condition is false: `{rule}`"),
+        };
+        format!("{reason} ({})", source.location(span))
+    }
+
+    /// The values that `state` may have.
+    fn states(&self) -> String {
+        let protocol = self.protocol();
+        let name = |(&state, now): (&usize, &Configuration)| {
+            let sort = protocol.variables[state].domain.sort;
+            format!("`{}`", protocol.vocabulary.value_text(sort, &now.variables[state][0]))
+        };
+        protocol
+            .state
+            .iter()
+            .cartesian_product(self.configurations())
+            .map(name)
+            .unique()
+            .join(" or ")
+    }
+
+    /// For each locution with no legal move, the move that comes nearest and why it is refused.
+    /// The nearest come first.
+    pub fn obstacles(&self) -> Result<Vec<(Move, String)>, Fault> {
+        const MOST_TRIED_OF_A_LOCUTION: usize = 2000;
+        let vocabulary = &self.protocol().vocabulary;
+        let legal = self.legal_moves()?.into_iter().map(|made| made.locution).counts();
+        let mut nearest = Vec::new();
+        for locution in (0..vocabulary.locutions.len()).filter(|it| !legal.contains_key(it)) {
+            let mut refused = Vec::new();
+            for made in vocabulary.moves_of(locution).take(MOST_TRIED_OF_A_LOCUTION) {
+                refused.extend(self.after(&made)?.err().map(|refusal| (made, refusal)));
+            }
+            nearest.extend(refused.into_iter().min_by_key(|(_, why)| Reverse(why.nearness())));
+        }
+        nearest.sort_by_key(|(_, why)| Reverse(why.nearness()));
+        let explained = |(made, why): (Move, Refusal)| (made.clone(), self.explain(why, &made));
+        Ok(nearest.into_iter().map(explained).collect())
+    }
+}

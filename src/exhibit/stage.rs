@@ -1,0 +1,261 @@
+//! The two sides of a comparison, listed and minimised once for all its exhibits.
+
+use itertools::Itertools;
+
+use super::chart::{Chart, chart};
+use super::listed::Listed;
+use super::minimised::Minimised;
+use super::quotation::Quotations;
+use super::script::{self, Cue, Taken};
+use super::space::{Space, Stride, longest_match};
+use super::story::Story;
+use super::surroundings::surroundings;
+use super::unfolding::Unfolding;
+use super::{Exhibit, Graph};
+use crate::compare::{Finding, Gap, Witness};
+use crate::diagnostic::counted;
+use crate::dialogue::{Run, View};
+use crate::error::{Error, Result};
+use crate::limits::Budget;
+use crate::lts::Side;
+use crate::notion::Notion;
+use crate::observed::Subject;
+use crate::time_partition::Cells;
+
+/// A protocol with more is drawn as the plain interpreter unfolds it.
+pub(super) const MOST_STATES_LISTED: usize = 200_000;
+
+/// Two inputs under one view.
+pub struct Stage<'a> {
+    sides: &'a [Subject; 2],
+    view: View,
+    listed: [Result<Listed<'a>>; 2],
+    budget: &'a Budget,
+}
+
+impl<'a> Stage<'a> {
+    /// Lists both sides, as far as that is quick.
+    pub fn new(sides: &'a [Subject; 2], view: View, budget: &'a Budget) -> Self {
+        let list = |side: Side| Listed::of(&sides[side], view, MOST_STATES_LISTED, budget);
+        Stage {
+            sides,
+            view,
+            listed: rayon::join(|| list(Side::Left), || list(Side::Right)).into(),
+            budget,
+        }
+    }
+
+    /// One exhibit for each witness of `finding`, or else one for whatever else it has.
+    pub fn exhibits<'f>(
+        &self,
+        finding: &'f Finding,
+    ) -> Result<Vec<(Option<&'f Witness>, Exhibit)>> {
+        let (notion, sides) = (finding.notion, self.sides);
+        let mut spaces = Side::BOTH
+            .map(|side| space(&self.listed[side], &sides[side], self.view, notion, self.budget));
+        let witnesses =
+            finding.all.as_ref().map_or(finding.witness.as_slice(), |all| &all.witnesses);
+        if witnesses.is_empty() {
+            let cues =
+                finding.argument.as_ref().map(|argument| script::of_argument(argument, sides));
+            let mut quotations = Quotations::default();
+            for (change, side) in
+                finding.syntax.iter().flat_map(|it| &it.changes).cartesian_product(Side::BOTH)
+            {
+                [&change.left, &change.right][side]
+                    .iter()
+                    .for_each(|at| quotations.location(&sides[side], at, None));
+            }
+            let cues = cues.transpose()?.unwrap_or_default();
+            return Ok(vec![(
+                None,
+                self.exhibit(&cues, &Side::BOTH, notion, &mut spaces, quotations)?,
+            )]);
+        }
+        let exhibit = |witness: &'f Witness| {
+            let (cues, mut quotations) =
+                (script::of_witness(witness, sides)?, Quotations::default());
+            let refusal = self.refusal(witness, &cues, &mut quotations);
+            let exhibit = self.exhibit(&cues, &[witness.side], notion, &mut spaces, quotations)?;
+            Ok((Some(witness), Exhibit { refusal, ..exhibit }))
+        };
+        witnesses.iter().map(exhibit).collect()
+    }
+
+    /// The outcomes by length, if the view shows them; or what keeps them from being listed.
+    pub fn chart(&self, cells: Option<&Cells>, witness: Option<&Witness>) -> Option<Result<Chart>> {
+        let shows_outcomes =
+            |side: &Subject| side.protocol().is_some() && !side.abstraction.ignore_end;
+        (self.view.holdings.is_some() && self.sides.iter().all(shows_outcomes)).then(|| {
+            let [left, right] =
+                self.listed.each_ref().map(|listed| listed.as_ref().map_err(Error::clone));
+            chart([left?, right?], cells, witness, self.budget)
+        })
+    }
+
+    /// A side that is not among `tellers` follows the dialogue as far as it can.
+    fn exhibit(
+        &self,
+        cues: &[Cue<'_>],
+        tellers: &[Side],
+        notion: Notion,
+        spaces: &mut [Result<Box<dyn Space + '_>>; 2],
+        mut quotations: Quotations,
+    ) -> Result<Exhibit> {
+        let subjects = tellers.iter().map(|&side| (side, &self.sides[side])).collect_vec();
+        let story =
+            (!cues.is_empty()).then(|| Story::of(cues, &subjects, self.view, &mut quotations));
+        let graph = |side: Side| {
+            graph(&self.sides[side].name, &mut spaces[side], cues.len(), |space| {
+                match tellers.contains(&side) {
+                    true => Ok((own_path(space, cues, side)?, None)),
+                    false => self.matching_path(space, cues, side, notion),
+                }
+            })
+        };
+        Ok(Exhibit {
+            story: story.transpose()?.map(Story::with_lifelines),
+            refusal: None,
+            graphs: Side::BOTH.into_iter().map(graph).try_collect()?,
+            quotations: quotations.finish(),
+        })
+    }
+
+    fn matching_path(
+        &self,
+        space: &mut dyn Space,
+        cues: &[Cue<'_>],
+        side: Side,
+        notion: Notion,
+    ) -> Result<Path> {
+        // A step costs the plain interpreter a hundred times what it costs a list.
+        let is_listed = self.listed[side].as_ref().is_ok_and(|listed| listed.depth.is_none());
+        let most_work = if is_listed { 5_000_000 } else { 50_000 };
+        let labels = cues.iter().map(|cue| cue.said.label.as_str()).collect_vec();
+        Ok(match longest_match(space, &labels, notion.is_weak(), most_work)? {
+            None => {
+                (Vec::new(), Some("Its runs are too many to follow the dialogue here.".to_owned()))
+            }
+            Some((path, followed)) => {
+                let extent = match followed {
+                    _ if cues.is_empty() => return Ok((path, None)),
+                    _ if followed == cues.len() => "It has a run with the same labels".to_owned(),
+                    0 => "It cannot follow the first step".to_owned(),
+                    _ => format!(
+                        "It follows {}, and no run of it follows more",
+                        counted(followed, "step")
+                    ),
+                };
+                (path, Some(extent + "."))
+            }
+        })
+    }
+
+    /// What the other protocol says to the last move, if it allows those before it word for word.
+    fn refusal(
+        &self,
+        witness: &Witness,
+        cues: &[Cue<'_>],
+        quotations: &mut Quotations,
+    ) -> Option<String> {
+        let (own, other) = (
+            self.sides[witness.side].lens(self.view)?,
+            self.sides[witness.side.other()].lens(self.view)?,
+        );
+        let translated = |cue: &Cue<'_>| match &cue.taken {
+            Some(Taken::Move((_, made))) => other.names.read_move(&own.names.move_text(made)),
+            _ => Ok(None),
+        };
+        let (last, earlier) =
+            cues.split_last().filter(|_| matches!(witness.gap, Gap::CannotFollow(_)))?;
+        let mut run = Run::new(other.protocol);
+        for cue in earlier {
+            run.make(&translated(cue).ok()??).ok()?.ok()?;
+            self.budget.check().ok()?;
+        }
+        let reason = match translated(last) {
+            Err(foreign) => foreign.reason(),
+            Ok(made) => {
+                let (made, protocol) = (made?, other.protocol);
+                let refusal = run.after(&made).ok()?.err()?;
+                quotations.declaration(protocol, run.place_of(refusal), Some(cues.len()));
+                run.explain(refusal, &made)
+            }
+        };
+        Some(format!("{} refuses that move: {reason}", self.sides[witness.side.other()].name))
+    }
+}
+
+/// The strides of a path, and a remark on it.
+pub(super) type Path = (Vec<Stride>, Option<String>);
+
+/// An input minimised for `notion`, or else unfolded.
+pub(super) fn space<'a>(
+    listed: &'a Result<Listed<'_>>,
+    subject: &'a Subject,
+    view: View,
+    notion: Notion,
+    budget: &'a Budget,
+) -> Result<Box<dyn Space + 'a>> {
+    Ok(match (listed, subject.lens(view)) {
+        (Ok(listed @ Listed { depth: None, .. }), _) => {
+            Box::new(Minimised::of(listed, &listed.lts, notion, budget)?)
+        }
+        (Ok(_) | Err(Error::Limit(_)), Some(lens)) => {
+            Box::new(Unfolding::new(subject, lens, None, budget))
+        }
+        (Err(error), _) => return Err(error.clone()),
+        (Ok(_), None) => return Err(Error::internal("an automaton is listed in part")),
+    })
+}
+
+/// The steps that `side` makes among `cues`.
+pub(super) fn own_path(space: &mut dyn Space, cues: &[Cue<'_>], side: Side) -> Result<Vec<Stride>> {
+    let own = (1..).zip(cues).filter(|(_, cue)| cue.side == side);
+    let own = own
+        .filter_map(|(number, cue)| Some((number, &cue.said.label, cue.taken.as_ref()?)))
+        .collect_vec();
+    let targets = space.trace(&own.iter().map(|&(.., taken)| taken).collect_vec())?;
+    let ends = [space.start()].into_iter().chain(targets).tuple_windows();
+    let strides = own.into_iter().zip(ends).map(|((number, label, _), (source, target))| Stride {
+        number,
+        source,
+        label: Some(label.clone()),
+        target,
+    });
+    Ok(strides.collect())
+}
+
+/// A space drawn around a path. A limit or a model error leaves the drawing out, and is named.
+pub(super) fn graph(
+    name: &str,
+    space: &mut Result<Box<dyn Space + '_>>,
+    length: usize,
+    path: impl FnOnce(&mut dyn Space) -> Result<Path>,
+) -> Result<Graph> {
+    let drawn = space.as_mut().map_err(|error| error.clone()).and_then(|space| {
+        let (path, remark) = path(&mut **space)?;
+        let (drawing, is_whole) = surroundings(&mut **space, &path, length)?;
+        let part = if path.is_empty() {
+            "; the part near the start"
+        } else {
+            "; the part around the path"
+        };
+        let extent = format!("{}{}.", space.description(), if is_whole { "" } else { part });
+        Ok(([extent].into_iter().chain(remark).collect(), Some(drawing)))
+    });
+    let (remarks, drawing) =
+        drawn.or_else(|error| Ok::<_, Error>((vec![left_out(error)?], None)))?;
+    Ok(Graph { name: name.to_owned(), remarks, drawing })
+}
+
+/// What to say in the place of a part that a limit or a model error kept from being made.
+pub fn left_out(error: Error) -> Result<String> {
+    match error {
+        Error::Limit(limit) => Ok(format!("Left out: it would take {limit}.")),
+        Error::Model { .. } => {
+            Ok(format!("Left out: {}; `dialeq check` shows where.", error.summary()))
+        }
+        Error::Invalid(_) => Err(error),
+    }
+}

@@ -1,0 +1,47 @@
+//! The report of `dialeq classify`.
+
+use itertools::Itertools;
+
+use super::page::{Bold, Page, Text};
+use crate::diagnostic::{counted, listed};
+use crate::novelty::Classification;
+
+/// The classes with several members, for each notion.
+pub fn classification(found: &Classification) -> Page {
+    let mut page = Page::default();
+    page.line(heading(found));
+    for result in &found.results {
+        let (several, single): (Vec<_>, Vec<_>) =
+            result.classes.iter().partition(|class| class.members.len() > 1);
+        page.gap();
+        let classes = if result.classes.len() == 1 {
+            "1 class".to_owned()
+        } else {
+            format!("{} classes", result.classes.len())
+        };
+        page.line(Text(format!("{}: {classes}", result.notion), Bold));
+        for class in several {
+            let vacuous =
+                if class.vacuous { "; alike only because none shows anything" } else { "" };
+            page.line(format!("  {} (smallest{vacuous})", class.smallest));
+            class.members[1..].iter().for_each(|member| page.line(format!("    = {member}")));
+        }
+        if !single.is_empty() {
+            page.line(format!(
+                "  alone: {}",
+                listed(&single.iter().map(|class| &class.smallest).collect_vec(), 3)
+            ));
+        }
+    }
+    page.gap();
+    found.undecided.iter().for_each(|reason| page.line(format!("Undecided: {reason}.")));
+    page.trimmed()
+}
+
+pub(super) fn heading(found: &Classification) -> Text {
+    let names = if found.up_to_renaming { ", up to renaming" } else { "" };
+    Text(
+        format!("{}, observing {}{names}", counted(found.inputs.len(), "input"), found.observe),
+        Bold,
+    )
+}

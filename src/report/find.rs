@@ -1,0 +1,56 @@
+//! The report of `dialeq find`.
+
+use super::evidence::steps;
+use super::page::{Bad, Good, Page, Text, Unsure};
+use super::replay::progress;
+use crate::compare::Engine;
+use crate::diagnostic::counted;
+use crate::find::{Existence, Search};
+
+/// The dialogue that was found, or why there is none.
+pub fn search(search: &Search) -> Page {
+    let Search { protocol, condition, .. } = search;
+    let mut page = Page::default();
+    let sought = if search.terminating { "can end with" } else { "reaches" };
+    match (&search.witness, search.verdict) {
+        (Some(found), _) if found.dialogue.is_empty() => {
+            page.line(Text(
+                format!("found: `{condition}` holds in {protocol} before any move"),
+                Good,
+            ));
+        }
+        (Some(found), _) => {
+            let length = counted(found.dialogue.len(), "move");
+            let least = if found.shortest {
+                "and no fewer"
+            } else {
+                "though Z3 could not rule out fewer (--bound)"
+            };
+            page.line(Text(
+                format!("found: {protocol} {sought} `{condition}` in {length}, {least}"),
+                Good,
+            ));
+            page.gap();
+            page.table(2, steps(&found.steps, false));
+            page.gap();
+            if !found.standing.is_empty() {
+                page.line(format!("  There the dialogue {}.", progress(&found.standing)));
+            }
+        }
+        (None, Existence::Undecided) => {
+            let reason = search.reason.as_deref().unwrap_or_default();
+            page.line(Text(format!("undecided: {reason}"), Unsure));
+        }
+        (None, _) => page.line(Text(
+            format!(
+                "unreachable: no dialogue of {protocol}, of any length, {sought} `{condition}`"
+            ),
+            Bad,
+        )),
+    }
+    if let (Engine::Smt, Some(bound), None) = (search.engine, search.bound, &search.reason) {
+        page.gap();
+        page.line(format!("Engine: smt, with a bound of {bound}."));
+    }
+    page.trimmed()
+}

@@ -1,0 +1,55 @@
+//! Outcomes against dialogue length, as a table.
+
+use itertools::Itertools;
+use maud::{Markup, html};
+
+use super::text::plain;
+use crate::diagnostic::counted;
+use crate::exhibit::Chart;
+use crate::report::set;
+
+/// The shape and the class for neither side, the left, the right, and both.
+const MARKS: [(&str, &str); 4] = [("", "neither"), ("◄", "left"), ("►", "right"), ("●", "both")];
+
+pub(super) fn chart(chart: &Chart, [left, right]: [&str; 2]) -> Markup {
+    if chart.rows.is_empty() {
+        let extent = if chart.is_whole { "" } else { " among the short ones that were listed" };
+        return html! { p { "Neither has a dialogue that ends normally" (extent) "." } };
+    }
+    let meanings =
+        ["neither".to_owned(), format!("only {left}"), format!("only {right}"), "both".to_owned()];
+    let opens_cell = |column: usize| column == 0 || chart.cells[column] != chart.cells[column - 1];
+    html! {
+        .scroll tabindex="0" { table.chart {
+            @if chart.cells.iter().any(Option::is_some) {
+                tr {
+                    th scope="row" { "cell" }
+                    @for (count, cell) in chart.cells.iter().dedup_with_count() {
+                        th.opens scope="colgroup" colspan=(count) { @if let Some(cell) = cell { (cell) } @else { "…" } }
+                    }
+                }
+            }
+            tr {
+                th scope="row" { "length" }
+                @for (column, lengths) in chart.columns.iter().enumerate() { th.opens[opens_cell(column)] scope="col" { (lengths) } }
+            }
+            @for row in &chart.rows {
+                tr {
+                    th.outcome scope="row" { (plain(&set(&row.outcome))) }
+                    @for (column, &[left, right]) in row.marks.iter().enumerate() {
+                        @let kind = usize::from(left) + 2 * usize::from(right);
+                        td.(MARKS[kind].1).opens[opens_cell(column)].witness[row.witness == Some(column)]
+                            title=(plain(&meanings[kind])) { (MARKS[kind].0) }
+                    }
+                }
+            }
+        } }
+        p.legend {
+            "A dialogue of that length can end with that outcome in: "
+            @for kind in [3, 1, 2] { span.(MARKS[kind].1) { (MARKS[kind].0) } " " (plain(&meanings[kind])) ". " }
+            @if chart.rows[0].witness.is_some() { "The frame marks the dialogue shown above. " }
+            @if chart.more_rows > 0 { "Not shown: " (counted(chart.more_rows, "more outcome")) ". " }
+            @if !chart.is_whole { "Longer dialogues are too many to list." }
+        }
+    }
+}

@@ -1,0 +1,146 @@
+//! The page of `classify`.
+
+use itertools::Itertools;
+use maud::{Markup, html};
+
+use super::comparison::Pair;
+use super::glossary::glossary;
+use super::text::{page, sentence};
+use super::{document, section};
+use crate::compare::{Options, compare};
+use crate::diagnostic::counted;
+use crate::error::{Error, Result};
+use crate::input::Input;
+use crate::limits::Budget;
+use crate::notion::{Notion, Verdict};
+use crate::novelty::{Classification, ClassifyOptions, NotionClasses, compare_matching_names};
+use crate::observed::Subject;
+use crate::report::page::{Bold, Good, Page, Text, Unsure};
+
+/// So many inputs are set beside the smallest one.
+const MOST_PAIRS: usize = 6;
+
+/// The page of `dialeq classify`. `inputs` and `options` are those that gave the classes.
+pub fn classification(
+    found: &Classification,
+    inputs: &[Input],
+    options: &ClassifyOptions,
+    budget: &Budget,
+) -> Result<String> {
+    let pairs = pairs(found);
+    let mut sections = Vec::new();
+    for &(files, notion) in pairs.iter().take(MOST_PAIRS) {
+        let options = Options {
+            notions: vec![notion],
+            view: Some(found.observe),
+            partition: options.partition.clone(),
+            abstraction: options.abstraction.clone(),
+            as_is: true,
+            ..Options::default()
+        };
+        sections.push(side_by_side(files, inputs, &options, found.up_to_renaming, budget)?);
+    }
+    let body = html! {
+        @for part in sections { (part) }
+        @if let more @ 1.. = pairs.len().saturating_sub(MOST_PAIRS) {
+            p { (sentence(&format!("Not shown: {}. `dialeq compare --html` shows any two.", counted(more, "more pair")))) }
+        }
+        (glossary(found.results.iter().map(|result| result.notion), [found.observe].into_iter()))
+    };
+    let verdict = match found.undecided.is_empty() {
+        true => Text("all decided".to_owned(), Good),
+        false => Text("undecided in part".to_owned(), Unsure),
+    };
+    Ok(document(&verdict, summary(found), body))
+}
+
+fn class_of(result: &NotionClasses, file: &str) -> Option<usize> {
+    result.classes.iter().position(|class| class.members.iter().any(|member| member == file))
+}
+
+/// The class of each input under each notion.
+fn summary(found: &Classification) -> Page {
+    let mut summary = Page::default();
+    summary.line(crate::report::classification::heading(found));
+    summary.line("Inputs that have the same number in a column are equivalent in that sense.");
+    let titles = ["input".to_owned(), "states".to_owned()]
+        .into_iter()
+        .chain(found.results.iter().map(|it| it.notion.to_string()));
+    let rows = found.inputs.iter().map(|input| {
+        let classes = found.results.iter().map(|result| {
+            class_of(result, &input.file).map_or(String::new(), |class| {
+                let vacuous = if result.classes[class].vacuous { " (shows nothing)" } else { "" };
+                format!("class {}{vacuous}", class + 1)
+            })
+        });
+        [input.file.clone(), input.states.to_string()]
+            .into_iter()
+            .chain(classes)
+            .map(Text::from)
+            .collect()
+    });
+    summary.table(
+        2,
+        [titles.map(|title| Text(title, Bold)).collect()].into_iter().chain(rows).collect(),
+    );
+    found.undecided.iter().for_each(|reason| summary.line(format!("Undecided: {reason}.")));
+    summary
+}
+
+/// The smallest input with one of each other kind, and the loosest notion that parts the two.
+/// If all behave alike, the first two.
+fn pairs(found: &Classification) -> Vec<([&str; 2], Notion)> {
+    let results = found
+        .results
+        .iter()
+        .filter(|it| it.notion != Notion::Syntactic)
+        .sorted_by_key(|it| it.notion)
+        .collect_vec();
+    let classes = |file: &&str| results.iter().map(|result| class_of(result, file)).collect_vec();
+    let files = found.inputs.iter().map(|input| input.file.as_str()).collect_vec();
+    let [first, second, ..] = files[..] else { return Vec::new() };
+    let parted = files.iter().copied().unique_by(classes).skip(1).filter_map(|other| {
+        let parting =
+            results.iter().rfind(|result| class_of(result, first) != class_of(result, other));
+        Some(([first, other], parting?.notion))
+    });
+    let alike = ([first, second], results.first().map_or(Notion::Bisimulation, |it| it.notion));
+    parted.pad_using(1, |_| alike).collect()
+}
+
+fn side_by_side(
+    files: [&str; 2],
+    inputs: &[Input],
+    options: &Options,
+    matches_names: bool,
+    budget: &Budget,
+) -> Result<Markup> {
+    let [Some(left), Some(right)] =
+        files.map(|file| inputs.iter().find(|input| input.file == file))
+    else {
+        return Err(Error::internal("a class has a member that is no input"));
+    };
+    // Only a protocol's names can be changed to suit another protocol's.
+    let [left, right] = if left.protocol().is_none() && right.protocol().is_some() {
+        [right, left]
+    } else {
+        [left, right]
+    };
+    let comparison = match matches_names {
+        true => compare_matching_names(left.clone(), right.clone(), options, budget)?.0,
+        false => compare(left.clone(), right.clone(), options, budget)?,
+    };
+    let sides =
+        &Subject::pair([left.clone(), right.clone()], &comparison.rename, &options.abstraction)?;
+    let pair = Pair { sides, results: &comparison.results, is_one_way: false, budget };
+    let (finding, mut remarks) = (&comparison.results[0], Page::default());
+    if !comparison.rename.is_empty() {
+        remarks.line(format!("Renamed in {}: {}", sides[1].name, comparison.rename));
+    }
+    if finding.verdict == Verdict::Undecided {
+        finding.reason.iter().for_each(|reason| remarks.line(format!("Undecided: {reason}.")));
+    }
+    let title =
+        format!("{} and {}: {} by {}", left.file, right.file, finding.verdict, finding.notion);
+    Ok(section(&title, html! { (page(&remarks)) (pair.in_brief(finding)?) }))
+}

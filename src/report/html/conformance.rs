@@ -1,0 +1,44 @@
+//! The page of `conform`.
+
+use maud::html;
+
+use super::exhibit::exhibit;
+use super::text::page;
+use super::{document, section};
+use crate::conformance::Conformance;
+use crate::dialogue::Conduct;
+use crate::error::Result;
+use crate::exhibit::lapse;
+use crate::limits::Budget;
+use crate::report::conformance::{circumstances, explained, remainder, summary, word};
+use crate::report::page::Text;
+
+const LEVELS: [(&str, &str); 3] = [
+    ("weak", "The agent never makes an illegal move, whatever it knows."),
+    ("exhaustive", "It also speaks wherever it must."),
+    ("robust", "It also answers every illegal input by saying that it does not understand."),
+];
+
+/// The page of `dialeq conform`. `conduct` is what was judged.
+pub fn conformance(result: &Conformance, conduct: Conduct<'_>, budget: &Budget) -> Result<String> {
+    let mut sections = Vec::new();
+    for (title, witness) in explained(result) {
+        let shown = lapse(conduct, Some(witness), budget)?;
+        sections.push(section(&title, exhibit(&shown, page(&circumstances(witness)))?));
+    }
+    if sections.is_empty() {
+        sections.push(section("The protocol", exhibit(&lapse(conduct, None, budget)?, html! {})?));
+    }
+    let body = html! {
+        @for part in sections { (part) }
+        (section("The strategy", page(&remainder(result))))
+        (section("Terms", html! { dl { @for (level, demand) in LEVELS { dt { (level) } dd { (demand) } } } }))
+    };
+    let asked = &result.results[0];
+    let Text(verdict, tone) = word(asked.verdict);
+    Ok(document(
+        &Text(format!("{verdict}: the {} level", asked.level), tone),
+        summary(result),
+        body,
+    ))
+}

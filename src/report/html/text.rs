@@ -1,0 +1,77 @@
+//! The lines and tables of a text report, as HTML.
+
+use std::borrow::Cow;
+
+use maud::{Markup, html};
+
+use crate::diagnostic::printable;
+use crate::report::page::{Bad, Block, Bold, Dim, Good, Page, Plain, Text, Tone, Unsure};
+
+/// Text with no character that could hide or reorder what stands around it.
+pub(super) fn plain(text: &str) -> Cow<'_, str> {
+    printable(text)
+}
+
+pub(super) fn class(tone: Tone) -> &'static str {
+    match tone {
+        Plain => "plain",
+        Bold => "bold",
+        Dim => "dim",
+        Good => "good",
+        Bad => "bad",
+        Unsure => "unsure",
+    }
+}
+
+/// A sentence, with what stands between backquotes as code.
+pub(super) fn sentence(text: &str) -> Markup {
+    let is_paired = text.matches('`').count().is_multiple_of(2);
+    let parts = text.splitn(if is_paired { usize::MAX } else { 1 }, '`');
+    html! {
+        @for (position, part) in parts.enumerate() {
+            @if position % 2 == 1 { code { (plain(part)) } } @else { (plain(part)) }
+        }
+    }
+}
+
+/// The first line of a page, and the rest.
+pub(super) fn titled(mut page: Page) -> (String, Page) {
+    match page.blocks.first().cloned() {
+        Some(Block::Line(Text(title, _))) => (title, Page { blocks: page.blocks.split_off(1) }),
+        _ => (String::new(), page),
+    }
+}
+
+pub(super) fn page(page: &Page) -> Markup {
+    html! {
+        @for block in &page.blocks {
+            @match block {
+                Block::Line(Text(text, tone)) => p.line.(class(*tone)) { (sentence(text)) },
+                Block::Gap => {},
+                Block::Table { rows, .. } => (table(rows)),
+            }
+        }
+    }
+}
+
+fn table(rows: &[Vec<Text>]) -> Markup {
+    let width = rows.iter().map(Vec::len).max().unwrap_or(0);
+    let is_header =
+        |row: &[Text]| row.iter().all(|Text(text, tone)| *tone == Bold || text.is_empty());
+    html! {
+        .scroll tabindex="0" { table.text {
+            @for row in rows {
+                tr {
+                    @for (column, Text(text, tone)) in (1..).zip(row) {
+                        @let span = (column == row.len() && column < width).then(|| width - column + 1);
+                        @if is_header(row) && !text.is_empty() {
+                            th scope="col" colspan=[span] { (plain(text)) }
+                        } @else {
+                            td.(class(*tone)) colspan=[span] { (sentence(text)) }
+                        }
+                    }
+                }
+            }
+        } }
+    }
+}

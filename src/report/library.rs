@@ -1,0 +1,25 @@
+//! The list that `dialeq library` prints.
+
+use super::page::{Bold, Page, Text};
+use crate::diagnostic::counted;
+use crate::library::Catalogue;
+
+/// The built-in protocols by group.
+pub fn library(Catalogue { results: models, sha256 }: &Catalogue) -> Page {
+    let mut page = Page::default();
+    for group in models.chunk_by(|a, b| a.group == b.group) {
+        page.line(Text(group[0].group.to_owned(), Bold));
+        page.table(
+            2,
+            group
+                .iter()
+                .map(|model| {
+                    vec![format!("lib:{}", model.name).into(), model.description.as_str().into()]
+                })
+                .collect(),
+        );
+        page.gap();
+    }
+    page.line(format!("{}, sha256 {sha256}", counted(models.len(), "protocol")));
+    page
+}

@@ -1,0 +1,60 @@
+//! Checks a certificate of any kind.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::{
+    CheckedEntry, CheckedLevel, Validity, Verification, verify, verify_conformance, verify_novelty,
+};
+use crate::evidence::Stored;
+use crate::limits::Budget;
+
+/// What `dialeq verify` reports.
+#[derive(Clone, Debug, Default, Serialize, JsonSchema)]
+pub struct Verifications {
+    /// One for each file that is a certificate.
+    pub results: Vec<Verified>,
+}
+
+/// What became of one file.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Verified {
+    /// Its path.
+    pub file: String,
+    /// What became of its claims.
+    #[serde(flatten)]
+    pub verification: AnyVerification,
+}
+
+/// What became of a certificate, by its kind.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[serde(untagged)]
+pub enum AnyVerification {
+    /// About two inputs.
+    Comparison(Verification),
+    /// About a strategy and a protocol.
+    Conformance(Verification<CheckedLevel>),
+    /// About a protocol and a library.
+    Novelty(Verification<CheckedEntry>),
+}
+
+impl Verified {
+    /// Checks what was read from `file`.
+    pub fn of(file: impl Into<String>, stored: &Stored, budget: &Budget) -> Self {
+        let verification = match stored {
+            Stored::Comparison(it) => AnyVerification::Comparison(verify(it, budget)),
+            Stored::Conformance(it) => AnyVerification::Conformance(verify_conformance(it, budget)),
+            Stored::Novelty(it) => AnyVerification::Novelty(verify_novelty(it, budget)),
+        };
+        Verified { file: file.into(), verification }
+    }
+
+    /// The worst among its claims.
+    pub fn validity(&self) -> Validity {
+        match &self.verification {
+            AnyVerification::Comparison(Verification { validity, .. })
+            | AnyVerification::Conformance(Verification { validity, .. })
+            | AnyVerification::Novelty(Verification { validity, .. }) => *validity,
+        }
+    }
+}
