@@ -28,9 +28,16 @@ pub enum Refusal {
 }
 
 impl Refusal {
-    /// Greater for a move that passed more tests. Which rule was in force makes no difference.
-    pub fn nearness(self) -> Refusal {
-        if let Refusal::Rule(_) = self { Refusal::Rule(Span::default()) } else { self }
+    /// Greater for a refusal that says more. That the wrong agent may not speak says least.
+    pub fn nearness(self) -> (u8, Span) {
+        match self {
+            Refusal::Over => (0, Span::default()),
+            Refusal::By(_) => (1, Span::default()),
+            Refusal::From(_) => (2, Span::default()),
+            Refusal::Turns => (3, Span::default()),
+            Refusal::Rule(_) => (4, Span::default()),
+            Refusal::When(later_is_nearer) => (5, later_is_nearer),
+        }
     }
 }
 

@@ -1,5 +1,6 @@
 //! Transition systems as pictures.
 
+mod layout;
 mod svg;
 
 use itertools::Itertools;

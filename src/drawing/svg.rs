@@ -1,16 +1,14 @@
-//! A drawing laid out in layers, and written as SVG.
+//! A drawing as SVG.
 
-use graphlay::{
-    CycleStrategy, Direction, Edge, EdgeRoute, Effort, Graph, LabelReservation, Layout,
-    LayoutOptions, NodeId, Point, RankConstraint, Rect, Size,
-};
+use graphlay::{Point, Rect, Size};
 use itertools::Itertools;
 use maud::{Markup, PreEscaped, html};
 use unicode_width::UnicodeWidthStr;
 
+use super::layout::{Course, Placed};
 use super::{Arrow, Drawing, Node};
 use crate::diagnostic::{printable, shortened};
-use crate::error::{Error, Result};
+use crate::error::Result;
 
 /// The style sheet that a page needs once for all its drawings.
 pub const STYLE: &str = include_str!("drawing.css");
@@ -35,13 +33,10 @@ impl Drawing {
     fn render(&self, title: &str, style: Markup) -> Result<Markup> {
         const MARGIN: f64 = 10.0;
         let labels = self.arrows.iter().map(lines_of).collect_vec();
-        let layout = self.layout(&labels)?;
-        let label_boxes = (labels.iter().zip(&layout.edges))
-            .map(|(lines, route)| {
-                Rect::from_center(route.label_anchor.unwrap_or_default(), size_of(lines))
-            })
-            .collect_vec();
-        let bounds = label_boxes.iter().fold(layout.bounds, |all, &label| all.union(label));
+        let states = self.nodes.iter().map(|node| size_of(&[shown(&node.caption)]).width + 16.0);
+        let states = states.map(|width| Size::new(width.max(30.0), 30.0)).collect_vec();
+        let Placed { bounds, states, arrows, start } =
+            self.place(&states, &labels.iter().map(|lines| size_of(lines)).collect_vec())?;
         let (width, height) =
             (rounded(bounds.width() + 2.0 * MARGIN), rounded(bounds.height() + 2.0 * MARGIN));
         let (x, y) = (rounded(bounds.min.x - MARGIN), rounded(bounds.min.y - MARGIN));
@@ -51,57 +46,25 @@ impl Drawing {
                 title { (printable(title)) }
                 (style)
                 rect x=(x) y=(y) width=(width) height=(height) fill="#fff" {}
-                @for (arrow, route) in self.arrows.iter().zip(&layout.edges) {
+                @for (arrow, course) in self.arrows.iter().zip(&arrows) {
                     @let moves = arrow.labels.iter().flat_map(|(moves, _)| moves).join(" ");
-                    g.on-path[!moves.is_empty()] data-at=[nonempty(&moves)] { (line(route)) }
+                    g.on-path[!moves.is_empty()] data-at=[nonempty(&moves)] { (line(&course.points)) }
                 }
-                @for (marker, route) in layout.nodes[self.nodes.len()..].iter().zip(&layout.edges[self.arrows.len()..]) {
-                    (line(route))
-                    circle.start cx=(rounded(marker.center.x)) cy=(rounded(marker.center.y)) r="5" {}
+                @if let Some(Course { points, label: marker }) = &start {
+                    (line(points))
+                    circle.start cx=(rounded(marker.center().x)) cy=(rounded(marker.center().y)) r="5" {}
                 }
-                @for ((arrow, lines), &place) in self.arrows.iter().zip(&labels).zip(&label_boxes) {
-                    (label(arrow, lines, place))
+                @for ((arrow, lines), course) in self.arrows.iter().zip(&labels).zip(&arrows) {
+                    (label(arrow, lines, course.label))
                 }
-                @for (node, placed) in self.nodes.iter().zip(&layout.nodes) {
-                    (state(node, Rect::from_center(placed.center, placed.size)))
-                }
+                @for (node, &place) in self.nodes.iter().zip(&states) { (state(node, place)) }
             }
         })
-    }
-
-    /// The start's marker and its arrow, if the start is drawn, come after all the others.
-    fn layout(&self, labels: &[Vec<String>]) -> Result<Layout> {
-        let sized =
-            |width, height| graphlay::Node { size: Size::new(width, height), ..Default::default() };
-        let edge =
-            |[source, target]: [usize; 2]| Edge::new(NodeId(source as u32), NodeId(target as u32));
-        let mut graph = Graph::new();
-        for node in &self.nodes {
-            graph.nodes.push(sized((size_of(&[caption_of(node)]).width + 16.0).max(30.0), 30.0));
-        }
-        for (arrow, lines) in self.arrows.iter().zip(labels) {
-            graph.edges.push(Edge { label_size: Some(size_of(lines)), ..edge(arrow.ends) });
-        }
-        if let Some(start) = self.nodes.iter().position(|node| node.is_start) {
-            graph.edges.push(edge([graph.nodes.len(), start]));
-            graph.nodes.push(graphlay::Node { rank: RankConstraint::First, ..sized(10.0, 10.0) });
-        }
-        let mut options = LayoutOptions::layered_default();
-        options.direction = Direction::TopBottom;
-        options.cycles.strategy = CycleStrategy::FollowFlow;
-        options.labels.reservation = LabelReservation::Always;
-        options.effort = Effort::Fast;
-        options.spacing.layer_gap = 36.0;
-        graphlay::layout(&graph, &options).map_err(Error::internal)
     }
 }
 
 fn shown(text: &str) -> String {
     printable(&shortened(text, MOST_CHARACTERS)).into_owned()
-}
-
-fn caption_of(node: &Node) -> String {
-    shown(&node.caption)
 }
 
 fn lines_of(arrow: &Arrow) -> Vec<String> {
@@ -141,8 +104,8 @@ fn points(points: &[Point]) -> String {
 }
 
 /// A route with its arrowhead. The line stops short, so that a thick one does not blunt the tip.
-fn line(route: &EdgeRoute) -> Markup {
-    let mut course = route.points.iter().copied().dedup().collect_vec();
+fn line(route: &[Point]) -> Markup {
+    let mut course = route.iter().copied().dedup().collect_vec();
     let [.., before, tip] = course[..] else { return html! {} };
     let length = (tip.x - before.x).hypot(tip.y - before.y);
     let (dx, dy) = ((tip.x - before.x) / length, (tip.y - before.y) / length);
@@ -185,7 +148,7 @@ fn state(node: &Node, place: Rect) -> Markup {
             title { (printable(&node.caption)) }
             (outline(place, 0.0, 10.0))
             @if node.is_terminating { (outline(place, 4.0, 10.0)) }
-            text x=(rounded(place.center().x)) y=(rounded(place.center().y + 4.0)) { (caption_of(node)) }
+            text x=(rounded(place.center().x)) y=(rounded(place.center().y + 4.0)) { (shown(&node.caption)) }
         }
     }
 }

@@ -41,8 +41,9 @@ pub fn lapse(conduct: Conduct<'_>, witness: Option<&Witness>, budget: &Budget) -
     let cue =
         |(said, way)| Cue { side: Side::Left, said, taken: Some(Taken::Move(way)), can_end: false };
     let cues = steps.iter().zip(ways).map(cue).collect_vec();
+    let faults = witness.map_or(0, |it| 1 + it.illegal_input_from.iter().len());
     let drawn = |name: &str, mut space: Result<Box<dyn Space + '_>>, remark: Option<&str>| {
-        graph(name, &mut space, cues.len(), |it| {
+        graph(name, &mut space, cues.len() + faults, |it| {
             Ok((own_path(it, &cues, Side::Left)?, remark.map(str::to_owned)))
         })
     };

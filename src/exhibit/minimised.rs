@@ -73,6 +73,10 @@ impl<S: Space> Space for Minimised<S> {
     fn description(&self) -> String {
         let classes = self.reachable.iter().map(|&state| self.classes.of(state)).unique().count();
         let sense = if self.is_branching { "branching bisimulation" } else { "bisimulation" };
-        format!("{}, {classes} up to {sense}", counted(self.reachable.len(), "state"))
+        let states = counted(self.reachable.len(), "state");
+        match classes < self.reachable.len() {
+            true => format!("{states}, minimised to {classes} by {sense}"),
+            false => format!("{states}, minimal by {sense}"),
+        }
     }
 }

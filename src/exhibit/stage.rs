@@ -16,6 +16,7 @@ use crate::compare::{Finding, Gap, Witness};
 use crate::diagnostic::counted;
 use crate::dialogue::{Run, View};
 use crate::error::{Error, Result};
+use crate::language::Unread;
 use crate::limits::Budget;
 use crate::lts::Side;
 use crate::notion::Notion;
@@ -174,7 +175,7 @@ impl<'a> Stage<'a> {
             self.budget.check().ok()?;
         }
         let reason = match translated(last) {
-            Err(foreign) => foreign.reason(),
+            Err(Unread::Foreign(problem) | Unread::Malformed(problem)) => problem.message,
             Ok(made) => {
                 let (made, protocol) = (made?, other.protocol);
                 let refusal = run.after(&made).ok()?.err()?;

@@ -10,7 +10,7 @@ use crate::error::{Error, Result};
 use crate::lts::State;
 
 const MOST_STATES_OF_A_WHOLE: usize = 24;
-const MOST_ARROWS_OF_A_WHOLE: usize = 45;
+const MOST_ARROWS_OF_A_WHOLE: usize = 36;
 /// In a part, the arrows of this many states are drawn: the last of the path, or the nearest.
 const MOST_ALONG_A_PATH: usize = 10;
 const MOST_WITHOUT_A_PATH: usize = 4;

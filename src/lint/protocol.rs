@@ -69,7 +69,8 @@ pub fn lint_protocol(lts: &Lts, explored: &Explored<'_>, budget: &Budget) -> Res
     })?;
     lints.add(linter.unruled(), |(source, step)| {
         let text = lts.label(step.label);
-        let message = format!("no rule lists the replies to `{text}`, so any move may follow it");
+        let message =
+            format!("no rule lists the replies to `{text}`, so the rules allow any move after it");
         let run = fates.run_to(source).into_iter().chain([(source, step)]).collect();
         Ok(linter.after(Smell::NoReplyRule, &message, run)?.0)
     })?;
@@ -191,7 +192,7 @@ impl Linter<'_> {
     }
 
     /// For each locution, the nearest step that no rule matches and after which there are moves;
-    /// unless as many locutions are like that as have rules.
+    /// if at least twice as many have rules, with the start as one.
     fn unruled(&self) -> Vec<(State, Step)> {
         let (protocol, lts) = (self.protocol, self.fates.lts);
         let has_rule = |made| {
@@ -213,8 +214,9 @@ impl Linter<'_> {
             .unique_by(|&(_, step)| made(self.moves, step).locution)
             .collect_vec();
         let ruled = self.moves.iter().zip(is_ruled).filter(|(_, is_ruled)| *is_ruled);
-        let ruled = ruled.map(|(made, _)| made.locution).unique().count();
-        if unruled.len() < ruled || (unruled.len(), ruled) == (1, 1) { unruled } else { Vec::new() }
+        let at_start = protocol.rule_in_force(&protocol.start());
+        let ruled = ruled.map(|(made, _)| made.locution).unique().count() + at_start.iter().len();
+        if ruled >= 2 * unruled.len() { unruled } else { Vec::new() }
     }
 }
 

@@ -81,7 +81,12 @@ fn tally(Tally { count, first_lines }: &Tally) -> String {
 }
 
 pub(super) fn after(moves: usize, standing: &[Standing]) -> String {
-    format!("after {} the dialogue {}", counted(moves, "move"), progress(standing))
+    let when = if moves == 0 {
+        "at the start".to_owned()
+    } else {
+        format!("after {}", counted(moves, "move"))
+    };
+    format!("{when} the dialogue {}", progress(standing))
 }
 
 /// "has ended", "can go on".

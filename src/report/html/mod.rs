@@ -53,5 +53,5 @@ fn document(verdict: &Text, summary: Page, body: Markup) -> String {
 }
 
 fn section(title: &str, body: Markup) -> Markup {
-    html! { section { h2 { (text::plain(title.trim_end_matches([':', '.']))) } (body) } }
+    html! { section { h2 { (text::sentence(title.trim_end_matches([':', '.']))) } (body) } }
 }

@@ -13,6 +13,11 @@ for (const exhibit of document.querySelectorAll(".exhibit[data-moves]")) {
       part.classList.toggle("now", part.dataset.at.split(" ").includes(moves[position]));
     }
     beats.forEach((beat, index) => beat.classList.toggle("later", index >= position));
+    for (const state of exhibit.querySelectorAll(".state.now")) {
+      const frame = state.closest(".scroll");
+      const [inner, outer] = [state, frame].map((part) => part.getBoundingClientRect());
+      frame.scrollLeft += (inner.left + inner.right - outer.left - outer.right) / 2;
+    }
     const words = beats[position - 1]?.querySelectorAll(".words code") ?? [];
     const said = [...words].map((code) => code.textContent).join(" / ");
     controls.querySelector("output").textContent =

@@ -1,0 +1,127 @@
+//! Where the parts of a drawing go.
+//!
+//! The label of an arrow between two states is laid out as a node on that arrow. Placed afterwards,
+//! a label in a crowded picture can end up beside another arrow than its own.
+
+use graphlay::{
+    Direction, Edge, Effort, Graph, LayoutOptions, Node, NodeId, Point, PortSides, Rect, Size,
+};
+use itertools::Itertools;
+use petgraph::algo::kosaraju_scc;
+use petgraph::graph::{DiGraph, NodeIndex};
+use petgraph::visit::{Bfs, VisitMap, Visitable};
+
+use super::Drawing;
+use crate::error::{Error, Result};
+
+pub(super) struct Placed {
+    pub bounds: Rect,
+    pub states: Vec<Rect>,
+    pub arrows: Vec<Course>,
+    /// The arrow into the start, with the dot that it comes from in place of a label.
+    pub start: Option<Course>,
+}
+
+pub(super) struct Course {
+    pub points: Vec<Point>,
+    pub label: Rect,
+}
+
+impl Drawing {
+    /// Lays it out from top to bottom, given the size of each state and of each arrow's label.
+    pub(super) fn place(&self, states: &[Size], labels: &[Size]) -> Result<Placed> {
+        let mut graph = Graph::new();
+        graph.nodes.extend(states.iter().map(|&size| Node { size, ..Node::default() }));
+        let edge =
+            |source: usize, target: usize| Edge::new(NodeId(source as u32), NodeId(target as u32));
+        for ((arrow, &size), reverse_for_ranking) in
+            self.arrows.iter().zip(labels).zip(self.points_back())
+        {
+            let ([source, target], label) = (arrow.ends, graph.nodes.len());
+            if source == target {
+                graph.edges.push(Edge { label_size: Some(size), ..edge(source, target) });
+            } else {
+                graph.nodes.push(Node { size, ..Node::default() });
+                let halves = [edge(source, label), edge(label, target)];
+                // A heavy edge is kept short and straight.
+ let weight = if arrow.labels.iter().any(|(moves, _)| !moves.is_empty()) { 8.0 } else { 1.0 };
+ graph.edges.extend(halves.map(|half| Edge { reverse_for_ranking, weight, ..half }));
+            }
+        }
+        if let Some(start) = self.nodes.iter().position(|node| node.is_start) {
+            graph.edges.push(edge(graph.nodes.len(), start));
+            graph.nodes.push(Node { size: Size::new(10.0, 10.0), ..Node::default() });
+        }
+        let layout = graphlay::layout(&graph, &options()).map_err(Error::internal)?;
+
+        let mut boxes = layout.nodes.iter().map(|node| Rect::from_center(node.center, node.size));
+        let (states, mut routes) =
+            (boxes.by_ref().take(states.len()).collect(), layout.edges.iter());
+        let course = |(arrow, &size): (&super::Arrow, &Size)| {
+            let first = routes.next()?;
+            Some(match arrow.ends[0] == arrow.ends[1] {
+                true => Course {
+                    points: first.points.clone(),
+                    label: Rect::from_center(first.label_anchor?, size),
+                },
+                false => Course {
+                    points: [&first.points[..], &routes.next()?.points].concat(),
+                    label: boxes.next()?,
+                },
+            })
+        };
+        let arrows: Option<Vec<Course>> = self.arrows.iter().zip(labels).map(course).collect();
+        let arrows = arrows.ok_or_else(|| Error::internal("an arrow was not laid out"))?;
+        let start = routes
+            .next()
+            .zip(boxes.next())
+            .map(|(route, label)| Course { points: route.points.clone(), label });
+        let bounds = arrows.iter().fold(layout.bounds, |all, arrow| all.union(arrow.label));
+        Ok(Placed { bounds, states, arrows, start })
+    }
+
+    /// For each arrow, whether it closes a cycle by going to a state that is nearer the start.
+    fn points_back(&self) -> Vec<bool> {
+        let mut graph = DiGraph::<(), (), usize>::default();
+        let nodes = self.nodes.iter().map(|_| graph.add_node(())).collect_vec();
+        // Neighbours are visited from the last one added.
+        graph.extend_with_edges(
+            self.arrows
+                .iter()
+                .rev()
+                .map(|arrow| arrow.ends.into())
+                .map(|(a, b)| (nodes[a], nodes[b])),
+        );
+        let (mut component, mut rank) = (vec![0; nodes.len()], vec![0; nodes.len()]);
+        for (number, members) in kosaraju_scc(&graph).into_iter().enumerate() {
+            members.into_iter().for_each(|member| component[member.index()] = number);
+        }
+        let (mut search, mut visited) = (
+            Bfs::<NodeIndex<usize>, _> { stack: Default::default(), discovered: graph.visit_map() },
+            0,
+        );
+        for root in nodes.into_iter().sorted_by_key(|root| !self.nodes[root.index()].is_start) {
+            search.stack.extend(search.discovered.visit(root).then_some(root));
+            while let Some(node) = search.next(&graph) {
+                (rank[node.index()], visited) = (visited, visited + 1);
+            }
+        }
+        let ends = self.arrows.iter().map(|arrow| arrow.ends);
+        ends.map(|[source, target]| {
+            component[source] == component[target] && rank[target] < rank[source]
+        })
+        .collect()
+    }
+}
+
+fn options() -> LayoutOptions {
+    let mut options = LayoutOptions::layered_default();
+    options.direction = Direction::TopBottom;
+    options.effort = Effort::Fast;
+ // Loops have the sides of a state to themselves.
+ options.routing.port_sides = PortSides::FacingOnly;
+    (options.spacing.layer_gap, options.spacing.node_gap, options.spacing.dummy_gap) =
+        (26.0, 18.0, 20.0);
+    options.spacing.stub = 11.0;
+    options
+}
