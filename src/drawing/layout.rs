@@ -44,8 +44,9 @@ impl Drawing {
                 graph.nodes.push(Node { size, ..Node::default() });
                 let halves = [edge(source, label), edge(label, target)];
                 // A heavy edge is kept short and straight.
- let weight = if arrow.labels.iter().any(|(moves, _)| !moves.is_empty()) { 8.0 } else { 1.0 };
- graph.edges.extend(halves.map(|half| Edge { reverse_for_ranking, weight, ..half }));
+                let weight =
+                    if arrow.labels.iter().any(|(moves, _)| !moves.is_empty()) { 8.0 } else { 1.0 };
+                graph.edges.extend(halves.map(|half| Edge { reverse_for_ranking, weight, ..half }));
             }
         }
         if let Some(start) = self.nodes.iter().position(|node| node.is_start) {
@@ -118,8 +119,8 @@ fn options() -> LayoutOptions {
     let mut options = LayoutOptions::layered_default();
     options.direction = Direction::TopBottom;
     options.effort = Effort::Fast;
- // Loops have the sides of a state to themselves.
- options.routing.port_sides = PortSides::FacingOnly;
+    // Loops have the sides of a state to themselves.
+    options.routing.port_sides = PortSides::FacingOnly;
     (options.spacing.layer_gap, options.spacing.node_gap, options.spacing.dummy_gap) =
         (26.0, 18.0, 20.0);
     options.spacing.stub = 11.0;

@@ -10,8 +10,6 @@ mod stored;
 #[path = "../support/mod.rs"]
 mod support;
 
-use std::path::{Path, PathBuf};
-
 use dialeq::certify::certify;
 use dialeq::compare::{Options, compare};
 use dialeq::evidence::{Certificate, Document};
@@ -21,16 +19,7 @@ use dialeq::notion::{Notion, Verdict};
 use dialeq::source::Source;
 use dialeq::verify::{Validity, verify};
 use support::budget;
-
-fn in_repository(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
-}
-
-/// The files directly in a folder of the repository.
-fn files_in(folder: &str) -> Vec<PathBuf> {
-    let entries = in_repository(folder).read_dir().unwrap();
-    entries.map(|entry| entry.unwrap().path()).collect()
-}
+use support::desk::{files_in, in_repository};
 
 fn document(format: Format, text: &str) -> Document {
     Document::new(&Source::new("test", text), format, &Reading::default())

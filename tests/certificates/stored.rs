@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use dialeq::chain::chain;
-use dialeq::evidence::Certificate;
-use dialeq::verify::Validity;
+use dialeq::evidence::{Certificate, Stored};
+use dialeq::verify::{Validity, Verified};
 
 use crate::support::budget;
 use crate::{files_in, validity};
@@ -51,4 +51,12 @@ fn the_proofs_are_fresh_and_verify() {
 #[test]
 fn a_limit_proves_nothing() {
     assert!(chain(&budget(2)).unwrap().steps.iter().all(|step| !step.proved));
+}
+
+#[test]
+fn format_1_about_a_strategy_still_verifies() {
+    for path in files_in("tests/conformance/format-1") {
+        let stored = Stored::read(&path, &budget(u64::MAX)).unwrap();
+        assert_eq!(Verified::of("stored", &stored, &budget(u64::MAX)).validity(), Validity::Valid);
+    }
 }

@@ -2,64 +2,14 @@
 
 #![allow(clippy::unwrap_used, clippy::panic)]
 
-use std::path::Path;
-use std::process::Command;
+mod files;
+mod fitting_in;
+mod schemas;
+#[path = "../support/mod.rs"]
+mod support;
 
-use serde_json::{Value, json};
-use tempfile::TempDir;
-
-/// A scratch folder with the paper's and the example models in it.
-struct Desk(TempDir);
-
-struct Ran {
-    status: i32,
-    out: String,
-    err: String,
-}
-
-impl Desk {
-    fn new() -> Desk {
-        let desk = Desk(TempDir::new().unwrap());
-        for folder in ["models/paper", "models/examples", "tests/faulty"] {
-            for entry in Path::new(env!("CARGO_MANIFEST_DIR"))
-                .join(folder)
-                .read_dir()
-                .unwrap()
-                .map(Result::unwrap)
-            {
-                desk.write(
-                    entry.file_name().to_str().unwrap(),
-                    std::fs::read(entry.path()).unwrap(),
-                );
-            }
-        }
-        desk
-    }
-
-    fn write(&self, name: &str, content: impl AsRef<[u8]>) {
-        std::fs::write(self.0.path().join(name), content).unwrap();
-    }
-
-    fn read(&self, name: &str) -> String {
-        std::fs::read_to_string(self.0.path().join(name)).unwrap()
-    }
-
-    fn run(&self, words: &str) -> Ran {
-        let ran = Command::new(env!("CARGO_BIN_EXE_dialeq"))
-            .args(words.split(' '))
-            .current_dir(&self.0)
-            .output()
-            .unwrap();
-        let [out, err] = [ran.stdout, ran.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        Ran { status: ran.status.code().unwrap(), out, err }
-    }
-
-    fn first_result(&self, words: &str) -> Value {
-        serde_json::from_str::<Value>(&self.run(&format!("{words} --json")).out).unwrap()["results"]
-            [0]
-        .take()
-    }
-}
+use serde_json::json;
+use support::desk::Desk;
 
 #[test]
 fn the_exit_status_follows_the_verdict() {

@@ -151,7 +151,7 @@ fn options(text: &str) -> Result<()> {
         }
     }
     show_refusal(condition(text));
- let overrides = Overrides { topics: Some(text.to_owned()), ..Overrides::default() };
+    let overrides = Overrides { topics: Some(text.to_owned()), ..Overrides::default() };
     Protocol::parse(UPDATE.source.clone(), &overrides).map(drop)
 }
 

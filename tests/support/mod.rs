@@ -2,6 +2,7 @@
 
 #![allow(dead_code, clippy::unwrap_used, clippy::panic)]
 
+pub mod desk;
 pub mod naive;
 pub mod random_lts;
 pub mod random_protocol;

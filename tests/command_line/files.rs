@@ -1,0 +1,161 @@
+//! Output files are whole or absent, and never cost the user another file.
+
+use crate::support::desk::Desk;
+
+#[test]
+fn no_output_replaces_an_input_or_another_model() {
+    let desk = Desk::new();
+    std::fs::hard_link(desk.path("do.dgp"), desk.path("link.html")).unwrap();
+    let contents = || desk.file_names().iter().map(|name| desk.read(name)).collect::<Vec<_>>();
+    let before = contents();
+    for (words, message) in [
+        ("compare do.dgp faire.dgp --html ./faire.dgp", "is an input"),
+        ("compare do.dgp faire.dgp --html link.html", "is an input"),
+        ("refines do.dgp faire.dgp --certificate do.dgp", "is an input"),
+        ("novelty do.dgp --against . --html settle.dgp", "is an input"),
+        ("conform wary.dgs lib:continuous-update --html wary.dgs", "is an input"),
+        ("find do.dgp true -o do.dgp", "is an input"),
+        ("export do.dgp --to svg -o link.html", "is an input"),
+        ("classify --html do.dgp faire.dgp settle.dgp", "named like a model"),
+        ("compare --certificate do.dgp faire.dgp settle.dgp", "named like a model"),
+        ("compare do.dgp faire.dgp --html out --certificate ./out", "both name"),
+        ("compare do.dgp faire.dgp --html - --json", "would both be printed"),
+    ] {
+        let ran = desk.run(words);
+        assert!(
+            ran.status == 2 && ran.out.is_empty() && ran.err.contains(message),
+            "{words}\n{}",
+            ran.err
+        );
+    }
+    assert!(contents() == before);
+}
+
+#[test]
+fn a_place_that_cannot_be_written_is_refused_before_the_work() {
+    let desk = Desk::new();
+    desk.write("kept.html", "mine");
+    let mut permissions = desk.path("kept.html").metadata().unwrap().permissions();
+    permissions.set_readonly(true);
+    std::fs::set_permissions(desk.path("kept.html"), permissions).unwrap();
+    for (place, cause) in [
+        ("kept.html", "permission denied"),
+        ("no/such.html", "its folder does not exist"),
+        (".", "is a directory"),
+    ] {
+        let ran = desk.run(&format!("compare do.dgp do.dgp --html {place}"));
+        assert!(
+            ran.status == 2 && ran.out.is_empty() && ran.err.contains(cause),
+            "{place}\n{}",
+            ran.err
+        );
+    }
+    assert_eq!(desk.read("kept.html"), "mine");
+}
+
+#[test]
+fn a_time_out_writes_no_part_of_an_export() {
+    let desk = Desk::new();
+    let before = desk.file_names();
+    assert_eq!(
+        desk.run("export board.dgp -D TOPICS=30 --to aut --observe stores -o b.aut --timeout 0.1")
+            .status,
+        3
+    );
+    assert_eq!(desk.file_names(), before);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_full_disk_leaves_the_old_file_and_no_success() {
+    let desk = Desk::new();
+    desk.write("out", "old");
+    let before = desk.file_names();
+    for words in [
+        "compare do.dgp do.dgp --html out",
+        "compare do.dgp do.dgp --certificate out",
+        "export tender.dgp --to svg -o out",
+    ] {
+        let ran = desk.run_after("ulimit -f 1", words);
+        assert!(
+            ran.status == 2 && ran.err.contains("cannot write out: file too large"),
+            "{words}\n{}",
+            ran.err
+        );
+        assert_eq!((desk.read("out"), desk.file_names()), ("old".to_owned(), before.clone()));
+    }
+    for words in ["compare do.dgp do.dgp", "--help", "completions bash", "man", "play do.dgp"] {
+        assert_eq!(desk.run_after("exec >/dev/full", words).status, 2, "{words}");
+    }
+}
+
+#[cfg(unix)]
+mod interrupted {
+    use std::os::unix::process::ExitStatusExt;
+    use std::process::{Child, Command, Stdio};
+
+    use super::Desk;
+
+    const SIGINT: i32 = 2;
+
+    fn signal(child: &Child, name: &str) {
+        assert!(
+            Command::new("sh")
+                .args(["-c", &format!("kill -{name} {}", child.id())])
+                .status()
+                .unwrap()
+                .success()
+        );
+    }
+
+    /// The program is stopped while its draft has content, so the signal cannot come too late.
+    #[test]
+    fn ctrl_c_removes_the_draft() {
+        let desk = Desk::new();
+        desk.write("long.dgp", "protocol Long agents a var n: 0..999 = 0 locution say(x: 0..999) { when n < 999; n := n + 1 }");
+        let before = desk.file_names();
+        let has_draft = || {
+            let mut drafts =
+                desk.file_names().into_iter().filter(|name| name.starts_with(".dialeq-"));
+            drafts.any(|name| desk.path(&name).metadata().is_ok_and(|about| about.len() > 0))
+        };
+        for _attempt in 0..20 {
+            let mut child = desk.command("export long.dgp --to dot -o out.dot").spawn().unwrap();
+            while !has_draft() && child.try_wait().unwrap().is_none() {}
+            if child.try_wait().unwrap().is_none() {
+                signal(&child, "STOP");
+                let is_writing = has_draft();
+                ["INT", "CONT"].into_iter().for_each(|name| signal(&child, name));
+                let status = child.wait().unwrap();
+                if is_writing && !desk.path("out.dot").exists() {
+                    return assert_eq!(
+                        (status.signal(), desk.file_names()),
+                        (Some(SIGINT), before)
+                    );
+                }
+            }
+            std::fs::remove_file(desk.path("out.dot")).unwrap();
+        }
+        panic!("no export was stopped while it was written");
+    }
+
+    /// Thirteen pigeons in twelve holes keep Z3 busy for hours.
+    #[test]
+    fn z3_does_not_swallow_ctrl_c() {
+        let desk = Desk::new();
+        desk.write(
+            "holes.dgp",
+            "protocol Holes agents a topics t[13] var hole[topic]: 0..12 = 0
+            locution put(x: topic, h: 1..12) { hole[x] := h }",
+        );
+        let all_apart =
+            "all x in topics: hole[x] > 0 and all y in topics: x == y or hole[x] != hole[y]";
+        let words = format!(
+            "find holes.dgp '{all_apart}' --engine smt --bound 13 --no-symmetry --timeout 60"
+        );
+        let mut child = desk.command(&words).stdout(Stdio::null()).spawn().unwrap();
+        std::thread::sleep(std::time::Duration::from_secs(2));
+        signal(&child, "INT");
+        assert_eq!(child.wait().unwrap().signal(), Some(SIGINT));
+    }
+}

@@ -1,0 +1,90 @@
+//! Help, completions, man pages, colours and pipes.
+
+use std::process::Stdio;
+
+use crate::support::desk::{Desk, Ran, in_repository};
+
+fn commands(desk: &Desk) -> Vec<String> {
+    let help = desk.run("--help").out;
+    let listed = help
+        .lines()
+        .skip_while(|line| *line != "Commands:")
+        .skip(1)
+        .take_while(|line| !line.is_empty());
+    let names = listed
+        .filter_map(|line| line.strip_prefix("  ")?.split(' ').next())
+        .filter(|name| !matches!(*name, "" | "help"));
+    names.map(str::to_owned).collect()
+}
+
+#[test]
+fn each_command_has_an_example_a_man_page_a_completion_and_a_row_in_the_manual() {
+    let desk = Desk::new();
+    let (names, manual) =
+        (commands(&desk), std::fs::read_to_string(in_repository("docs/commands.md")).unwrap());
+    assert!(names.len() >= 17, "{names:?}");
+    assert_eq!(desk.run("man --out pages").status, 0);
+    let scripts = ["bash", "zsh", "fish", "powershell"]
+        .map(|shell| desk.run(&format!("completions {shell}")).out);
+    for name in names {
+        let example = format!("dialeq {name}");
+        assert!(
+            desk.run(&format!("{name} --help"))
+                .out
+                .split("Example")
+                .nth(1)
+                .unwrap()
+                .contains(&example),
+            "{name}"
+        );
+        let page = desk.read(&format!("pages/dialeq-{name}.1"));
+        assert!(
+            page.contains(&format!(".TH dialeq-{name} 1"))
+                && page == desk.run(&format!("man {name}")).out,
+            "{name}"
+        );
+        assert!(
+            scripts.iter().all(|script| script.contains(&name) && script.contains("max-states")),
+            "{name}"
+        );
+        assert!(manual.contains(&format!("| `{name}")), "{name}");
+    }
+}
+
+#[test]
+fn no_color_outranks_forced_colour() {
+    let desk = Desk::new();
+    for words in ["compare do.dgp do-undo.dgp", "check typo.dgp", "--help", "find do.dgp true"] {
+        let has_colour = |no_color: &str| {
+            let ran = Ran::from(
+                desk.command(words)
+                    .env("CLICOLOR_FORCE", "1")
+                    .env("NO_COLOR", no_color)
+                    .output()
+                    .unwrap(),
+            );
+            (ran.out + &ran.err).contains('\u{1b}')
+        };
+        assert_eq!([has_colour(""), has_colour("1")], [true, false], "{words}");
+    }
+}
+
+#[test]
+fn a_closed_pipe_is_no_error_and_hides_no_verdict() {
+    let desk = Desk::new();
+    for (status, words) in [
+        (0, "export board.dgp --to aut --observe stores"),
+        (1, "compare do.dgp do-undo.dgp --html -"),
+        (1, "compare do.dgp do-undo.dgp --json"),
+        (0, "library"),
+        (0, "completions zsh"),
+        (0, "man"),
+        (0, "schema certificate"),
+        (0, "--help"),
+    ] {
+        let (_, unread) = std::io::pipe().map(|(reader, writer)| (drop(reader), writer)).unwrap();
+        let ran =
+            Ran::from(desk.command(words).stdout(unread).stderr(Stdio::piped()).output().unwrap());
+        assert_eq!((ran.status, ran.err.as_str()), (status, ""), "{words}");
+    }
+}
