@@ -98,7 +98,19 @@ pub fn digest() -> String {
 pub fn read(path: &Path, reading: &Reading, budget: &Budget) -> Result<Input> {
     match path.to_str().filter(|name| name.starts_with(PREFIX)) {
         Some(name) => Input::parse(Model::named(name)?.source(), Format::Protocol, reading, budget),
-        None => Input::read(path, reading, budget),
+        None if path.is_dir() => Err(Diagnostic::new(format!("{} is a folder", path.display()))
+            .with_help(
+                "name the files in it; only `classify` and `novelty --against` take a folder",
+            )
+            .into()),
+        None => match path.to_str().and_then(|name| Model::named(name).ok()) {
+            Some(Model { name, .. }) => {
+                Err(Diagnostic::new(format!("`{name}` is not a model's file"))
+                    .with_help(format!("for the built-in protocol, write `{PREFIX}{name}`"))
+                    .into())
+            }
+            None => Input::read(path, reading, budget),
+        },
     }
 }
 

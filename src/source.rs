@@ -6,11 +6,16 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::OnceLock;
 
+use itertools::Itertools;
+
 use crate::diagnostic::{Diagnostic, Excerpt};
 use crate::error::{Error, Result};
 
 /// The largest file that is read into memory whole. `.aut` files are streamed and may be larger.
 pub const MAX_TEXT_BYTES: u64 = 256 << 20;
+
+/// The spaces that a file is read without.
+pub const NON_BREAKING: [char; 3] = ['\u{A0}', '\u{2007}', '\u{202F}'];
 
 /// A range of bytes in a [`Source`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -70,7 +75,9 @@ impl Source {
             return Err(too_large(&name));
         }
         let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
-        let source = Source::new(name, text);
+        // A carriage return alone ends a line, as it does in an editor.
+        let text = text.split("\r\n").map(|part| part.replace('\r', "\n")).join("\r\n");
+        let source = Source::new(name, plain_spaces(text));
         match source.text.find(|c| c == '\0' || (malformed && c == char::REPLACEMENT_CHARACTER)) {
             None => Ok(source),
             Some(start) => Err(source
@@ -133,6 +140,12 @@ impl Source {
     pub fn error(&self, span: Span, message: impl Into<String>) -> Diagnostic {
         Diagnostic::new(message).at(self.excerpt(span))
     }
+}
+
+/// `text` with a space for each non-breaking one. Those come with pasted text and cannot be seen,
+/// so they must not tell two names apart.
+pub fn plain_spaces(text: String) -> String {
+    if text.is_ascii() { text } else { text.replace(NON_BREAKING, " ") }
 }
 
 fn too_large(name: &str) -> Error {

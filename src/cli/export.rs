@@ -4,9 +4,11 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
+use dialeq::diagnostic::Diagnostic;
 use dialeq::dialogue::View;
 use dialeq::equivalence::minimise::{check_minimisable, minimise};
 use dialeq::exhibit::picture;
+use dialeq::formats::Format;
 use dialeq::limits::Budget;
 use dialeq::lts::Lts;
 use dialeq::notion::Notion;
@@ -20,15 +22,15 @@ use super::{Status, files};
 /// Write a protocol's or an automaton's transition system in another format
 #[derive(Args)]
 #[command(after_help = "Examples:
-  dialeq export tender.dgp --to svg -o tender.svg
+  dialeq export tender.dgp -o tender.svg
   dialeq export tender.dgp --to aut --observe commitments
   dialeq export server.aut --to mermaid --hide log -e branching-bisimulation")]
 pub struct Arguments {
     /// A .dgp protocol or an automaton file
     file: PathBuf,
-    /// The format to write
-    #[arg(long, value_name = "FORMAT")]
-    to: Target,
+    /// The format to write [default: the one that the name after -o shows]
+    #[arg(long, value_name = "FORMAT", required_unless_present = "output")]
+    to: Option<Target>,
     /// Write the smallest equivalent system: bisimulation, branching-bisimulation,
     /// divergence-preserving-branching-bisimulation, weak-bisimulation, trace or weak-trace
     #[arg(short = 'e', long = "equivalence", value_name = "NOTION")]
@@ -53,9 +55,26 @@ enum Target {
     Rules,
 }
 
+impl Target {
+    fn of(path: Option<&PathBuf>) -> Result<Target> {
+        let is_svg =
+            path.and_then(|path| path.extension()).is_some_and(|it| it.eq_ignore_ascii_case("svg"));
+        match path.and_then(|path| Format::of(path).ok()) {
+            Some(Format::Aut) => Ok(Target::Aut),
+            Some(Format::Dot) => Ok(Target::Dot),
+            Some(Format::Mermaid) => Ok(Target::Mermaid),
+            _ if is_svg => Ok(Target::Svg),
+            _ => Err(Diagnostic::new("the output's name does not show its format")
+                .with_help("give `--to`, or a name that ends in .aut, .dot, .mmd or .svg")
+                .into()),
+        }
+    }
+}
+
 pub fn run(arguments: Arguments, budget: &Budget) -> Result<Status> {
     let destination = arguments.output.as_ref().filter(|path| !files::is_stream(path));
     destination.map_or(Ok(()), |path| files::check(path, &[&arguments.file]))?;
+    let target = arguments.to.map_or_else(|| Target::of(destination), Ok)?;
     arguments.notion.map_or(Ok(()), check_minimisable)?;
     let input = arguments.inputs.read(&arguments.file, budget)?;
     let (view, abstraction) =
@@ -70,7 +89,7 @@ pub fn run(arguments: Arguments, budget: &Budget) -> Result<Status> {
     };
     let whole =
         |text: String| files::write_or_print(destination, |out| out.write_all(text.as_bytes()));
-    match arguments.to {
+    match target {
         Target::Aut => streamed(system(input)?, formats::write_aut),
         Target::Dot => streamed(system(input)?, formats::write_dot),
         Target::Mermaid => streamed(system(input)?, formats::write_mermaid),

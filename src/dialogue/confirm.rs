@@ -15,17 +15,17 @@ impl Protocol {
         alternative: usize,
         made: &Move,
     ) -> Result<Configuration> {
-        let successors =
-            self.make(made, now).map_err(|fault| fault.reached_by(self, &[]))?.unwrap_or_default();
-        let successor =
-            successors.into_iter().find(|successor| successor.alternative == alternative);
+        let is_declared =
+            self.alternatives.get(alternative).is_some_and(|it| it.locution == made.locution);
+        let after = is_declared.then(|| self.make_by(alternative, made, now)).transpose();
+        let after = after.map_err(|fault| fault.reached_by(self, &[]))?;
         let refused = || {
             Error::internal(format!(
                 "the interpreter refuses `{}`",
                 self.vocabulary.move_text(made)
             ))
         };
-        successor.map(|successor| successor.after).ok_or_else(refused)
+        after.and_then(Result::ok).ok_or_else(refused)
     }
 
     /// Where a dialogue leads that an engine says is legal.

@@ -3,7 +3,7 @@
 //! Only `turns`, a rule's left side and `last is` read it. Two moves that agree on all that those
 //! mention leave the same future behind them.
 
-use crate::language::protocol::{Argument, Effect, Expr, ExprKind, Head, Operand, Pattern, Turns};
+use crate::language::protocol::{Argument, ExprKind, Head, Pattern, Turns};
 use crate::language::{Move, Protocol};
 
 /// Everything that looks at the last move.
@@ -14,20 +14,16 @@ pub(crate) struct Recall<'a> {
 
 impl<'a> Recall<'a> {
     pub fn of(protocol: &'a Protocol) -> Self {
-        let mut recall = Recall { turns: protocol.turns, patterns: Vec::new() };
-        for rule in &protocol.rules {
-            recall.patterns.push(&rule.trigger);
-            recall.places(&rule.trigger);
-            rule.replies.iter().for_each(|reply| recall.places(reply));
-        }
-        for way in &protocol.alternatives {
-            recall.expressions(way.from.iter().chain(&way.by).chain(&way.conditions));
-            recall.effects(&way.effects);
-        }
-        recall.effects(&protocol.after);
-        recall.expressions(protocol.definitions.iter().map(|definition| &definition.body));
-        recall.expressions(protocol.endings.iter().map(|(_, condition)| condition));
-        recall
+        let mut patterns = protocol.rules.iter().map(|rule| &rule.trigger).collect::<Vec<_>>();
+        // A `let` that nothing calls counts too: stored certificates number their states by this.
+        let bodies = protocol.definitions.iter().map(|definition| &definition.body);
+        protocol.walk(protocol.expressions().into_iter().chain(bodies).collect(), |expr| {
+            if let ExprKind::LastIs(pattern) = &expr.kind {
+                patterns.push(pattern);
+            }
+            true
+        });
+        Recall { turns: protocol.turns, patterns }
     }
 
     /// `made` with what nothing reads blanked out. It serves only to tell moves apart.
@@ -43,69 +39,6 @@ impl<'a> Recall<'a> {
             speaker: if speaker { made.speaker } else { 0 },
             locution: if locution { made.locution } else { usize::MAX },
             arguments: arguments.map(|(_, value)| value.clone()).collect(),
-        }
-    }
-
-    fn places(&mut self, pattern: &'a Pattern) {
-        for place in pattern.arguments.iter().chain([&pattern.speaker]) {
-            if let Argument::Is(expr) = place {
-                self.expression(expr);
-            }
-        }
-    }
-
-    fn effects(&mut self, effects: &'a [Effect]) {
-        for effect in effects {
-            match effect {
-                Effect::Commit(who, what) | Effect::Release(who, what) => {
-                    self.expressions([who, what])
-                }
-                Effect::Assign(_, indices, value) => {
-                    self.expressions(indices.iter().chain([value]))
-                }
-                Effect::If(branches, otherwise) => {
-                    for (condition, body) in branches {
-                        self.expression(condition);
-                        self.effects(body);
-                    }
-                    self.effects(otherwise);
-                }
-                Effect::For(_, set, body) => {
-                    self.expression(set);
-                    self.effects(body);
-                }
-            }
-        }
-    }
-
-    fn expressions(&mut self, all: impl IntoIterator<Item = &'a Expr>) {
-        all.into_iter().for_each(|expr| self.expression(expr));
-    }
-
-    fn expression(&mut self, expr: &'a Expr) {
-        match &expr.kind {
-            ExprKind::Constant(_) | ExprKind::Local(_) | ExprKind::Speaker => {}
-            ExprKind::LastIs(pattern) => {
-                self.patterns.push(pattern);
-                self.places(pattern);
-            }
-            ExprKind::Variable(_, parts)
-            | ExprKind::Call(_, parts)
-            | ExprKind::And(parts)
-            | ExprKind::Or(parts)
-            | ExprKind::Set(parts) => self.expressions(parts),
-            ExprKind::Between(parts) | ExprKind::If(parts) => self.expressions(parts.iter()),
-            ExprKind::Unary(_, operand) => self.expression(operand),
-            ExprKind::Binary(_, a, b) | ExprKind::Quantified(_, a, b) => {
-                self.expressions([&**a, &**b])
-            }
-            ExprKind::Formula(formula) => {
-                for leaf in formula.leaves() {
-                    if let Operand::Topic(topic) = leaf {
-                        self.expression(topic);
-                    }
-                }
-            }
         }
     }
 }

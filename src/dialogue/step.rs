@@ -117,18 +117,17 @@ impl Protocol {
         Ok(if successors.is_empty() { Err(nearest) } else { Ok(successors) })
     }
 
-    /// Why one declaration does not allow a move from `now`, unless it does.
-    pub fn refusal_by(
+    /// Where one declaration of its locution takes a move from `now`, or why it does not allow it.
+    pub fn make_by(
         &self,
         alternative: usize,
         made: &Move,
         now: &Configuration,
-    ) -> Result<Option<Refusal>, Fault> {
+    ) -> Result<Result<Configuration, Refusal>, Fault> {
         if self.status(now)?.is_over() {
-            return Ok(Some(Refusal::Over));
+            return Ok(Err(Refusal::Over));
         }
-        let rule = self.rule_in_force(now);
-        Ok(self.attempt(&self.alternatives[alternative], made, now, rule.as_ref())?.err())
+        self.attempt(&self.alternatives[alternative], made, now, self.rule_in_force(now).as_ref())
     }
 
     /// The rule whose left side matches the last move, with the values that it binds.

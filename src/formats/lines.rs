@@ -1,5 +1,6 @@
 //! The lines of a text, for the formats that have one statement a line.
 
+use crate::diagnostic::Diagnostic;
 use crate::error::Error;
 use crate::source::Source;
 
@@ -21,7 +22,23 @@ impl<'a> Line<'a> {
     /// An error that underlines this line's text.
     pub fn error(&self, message: impl Into<String>, help: impl Into<String>) -> Error {
         let start = self.text.as_ptr().addr().saturating_sub(self.source.text().as_ptr().addr());
-        self.source.error((start..start + self.text.len()).into(), message).with_help(help).into()
+        let pasted = self
+            .text
+            .chars()
+            .find_map(|c| Some(format!("write `{}` for `{c}`", plain_spelling(c)?)));
+        let error = self.source.error((start..start + self.text.len()).into(), message);
+        Diagnostic { notes: Vec::from_iter(pasted), ..error.with_help(help) }.into()
+    }
+}
+
+/// What to write for a character that comes with text pasted from a document.
+fn plain_spelling(pasted: char) -> Option<&'static str> {
+    match pasted {
+        '“' | '”' | '„' => Some("\""),
+        '→' | '⟶' | '⇒' => Some("-->"),
+        '–' | '—' => Some("--"),
+        '：' => Some(":"),
+        _ => None,
     }
 }
 

@@ -30,7 +30,7 @@ use crate::diagnostic::Diagnostic;
 use crate::error::{Error, Result};
 use crate::limits::Budget;
 use crate::lts::Lts;
-use crate::source::Source;
+use crate::source::{Source, plain_spaces};
 
 /// A kind of input file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
@@ -113,7 +113,7 @@ pub fn read(path: &Path, options: &ReadOptions, budget: &Budget) -> Result<Autom
         Format::Aut => {
             let name = path.display().to_string();
             let file = File::open(path).map_err(|cause| Error::unreadable(&name, &cause))?;
-            aut::read(&name, file, options, budget)
+            aut::read(&name, file, plain_spaces, options, budget)
         }
         format => parse(format, &Source::read(path)?, options, budget),
     }
@@ -127,7 +127,9 @@ pub fn parse(
     budget: &Budget,
 ) -> Result<Automaton> {
     match format {
-        Format::Aut => aut::read(source.name(), source.text().as_bytes(), options, budget),
+        Format::Aut => {
+            aut::read(source.name(), source.text().as_bytes(), |text| text, options, budget)
+        }
         Format::Dot => dot::parse(source, options, budget),
         Format::Fsm => fsm::parse(source, options, budget),
         Format::Mermaid => diagram::mermaid::parse(source, budget)?.finish(options),

@@ -185,6 +185,15 @@ fn stray(text: &str, span: Span) -> Problem {
         '∉' => "write `not in`",
         '∪' => "write `+`",
         '∖' | '\\' | '–' | '—' => "write `-`",
+        '∩' => "write `{x in S: x in T}`",
+        '⊂' | '⊊' => "write `<`",
+        '⊢' | '⊨' => "write `entails(S, t)`",
+        '↔' | '⇔' | '≡' => {
+            "write `(p -> q) & (q -> p)` for a topic, and `==` between conditions"
+        }
+        '⊤' => "write `true`",
+        '⊥' => "write `false`",
+        '≔' | '←' => "write `:=`",
         '∅' => "write `{}`",
         '∀' => "write `all x in S: E`",
         '∃' => "write `some x in S: E`",

@@ -35,6 +35,10 @@ use crate::source::{Source, Span};
 /// After this many errors, more would only hide the first.
 const MAX_PROBLEMS: usize = 25;
 
+/// Papers use the same signs for formulas and for conditions, and the language does not.
+const CONNECTIVES_HELP: &str = "`!`, `&`, `|` and `->` (or `¬ ∧ ∨ →`) build topics; \
+    for conditions write `not`, `and`, `or`, and `not A or B`";
+
 /// What the caller changes in a protocol as it is read.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]

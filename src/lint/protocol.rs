@@ -159,7 +159,7 @@ impl Linter<'_> {
         for (&state, now) in &self.nearest {
             self.budget.check()?;
             for made in protocol.vocabulary.moves_of(declared.locution).take(MOST_MOVES_TRIED) {
-                let refusal = protocol.refusal_by(alternative, &made, now).map_err(unforeseen)?;
+                let refusal = protocol.make_by(alternative, &made, now).map_err(unforeseen)?.err();
                 let allowed =
                     || Error::internal("the interpreter allows a move that is never legal");
                 refusals.push((refusal.ok_or_else(allowed)?, state, made));

@@ -4,10 +4,11 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::ledger::Ledger;
-use super::{Lines, a2a, acl, mcp, records, text};
+use super::{Lines, a2a, acl, mcp, records};
 use crate::diagnostic::Diagnostic;
 use crate::error::Result;
 use crate::language::Vocabulary;
+use crate::source::plain_spaces;
 
 /// How a log is written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, clap::ValueEnum, JsonSchema)]
@@ -78,10 +79,10 @@ pub(super) fn recognise(lines: &mut Lines<'_>, ledger: &mut Ledger<'_>) -> Resul
     let vocabulary = ledger.vocabulary();
     let (mut kept, mut kept_bytes, mut format) = (Vec::new(), 0, None);
     while format.is_none()
-        && let Some(line) = lines.read()?
+        && let Some(line) = lines.read_exact()?
     {
         ledger.pace(&line)?;
-        format = Format::of_line(&line.text, vocabulary);
+        format = Format::of_line(&plain_spaces(line.text.clone()), vocabulary);
         if line.is_blank() {
             continue;
         }
@@ -99,8 +100,8 @@ pub(super) fn recognise(lines: &mut Lines<'_>, ledger: &mut Ledger<'_>) -> Resul
         (Some(format), _) => format,
         (None, None) => Format::Dialogue,
         (None, Some(line)) if vocabulary.names_on(&line.text) != (None, None) => Format::Dialogue,
-        (None, Some(line)) if line.text.trim_end().contains('\r') => Format::Dialogue,
-        (None, Some(line)) if line.is_garbled() => return Err(text::garbled(lines.name(), line)),
+
+        (None, Some(line)) if line.is_garbled() => return Err(line.garbled(lines.name())),
         (None, Some(line)) => {
             let message = format!("no move or message is recognised in {}", lines.name());
             return Err(Diagnostic::new(message)

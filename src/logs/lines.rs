@@ -8,7 +8,8 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use crate::diagnostic::{Diagnostic, Excerpt, shortened};
 use crate::dialogue::Violation;
 use crate::error::{Error, Result};
-use crate::source::Span;
+use crate::language::Problem;
+use crate::source::plain_spaces;
 
 /// The longest line, and the longest message of several lines.
 pub const MAX_MESSAGE_BYTES: usize = 64 << 20;
@@ -41,11 +42,22 @@ impl Line {
         Violation { line: self.number, text: self.quoted(), reason: reason.into() }
     }
 
-    /// The line for a message to quote, with `span` marked.
-    pub fn excerpt(&self, file: &str, span: Span) -> Excerpt {
+    /// The error for a line of `file` that is not written as a move.
+    pub fn malformed(&self, file: &str, Problem { span, message, help, .. }: Problem) -> Error {
+        if self.is_garbled() {
+            return self.garbled(file);
+        }
         let text = self.text.trim_end_matches(['\r', '\n']).to_owned();
         let marked = span.start.min(text.len())..span.end.min(text.len());
-        Excerpt { file: file.to_owned(), line: self.number, text, marked }
+        let place = Excerpt { file: file.to_owned(), line: self.number, text, marked };
+        Diagnostic { help, ..Diagnostic::new(message).at(place) }.into()
+    }
+
+    /// The error for a line in some other encoding.
+    pub(super) fn garbled(&self, file: &str) -> Error {
+        Diagnostic::new(format!("{file}:{} is not UTF-8 text", self.number))
+            .with_help("save it as UTF-8, or as UTF-16 with a byte-order mark")
+            .into()
     }
 }
 
@@ -75,8 +87,13 @@ impl<'r> Lines<'r> {
         !self.unread.is_empty() || self.reader.buffer().contains(&b'\n')
     }
 
-    /// The next line, or `None` at the end.
+    /// The next line, with plain spaces for non-breaking ones, or `None` at the end.
     pub fn read(&mut self) -> Result<Option<Line>> {
+        Ok(self.read_exact()?.map(|line| Line { text: plain_spaces(line.text), ..line }))
+    }
+
+    /// The next line as it is written, for a format that counts bytes.
+    pub(super) fn read_exact(&mut self) -> Result<Option<Line>> {
         if let Some(line) = self.unread.pop_front() {
             return Ok(Some(line));
         }
@@ -92,8 +109,13 @@ impl<'r> Lines<'r> {
             let message = format!("{name}:{line} is longer than the limit of {most} MiB");
             return Err(Diagnostic::new(message).into());
         }
-        let text = String::from_utf8_lossy(&bytes).into_owned();
-        Ok(Some(Line { number: self.count, text }))
+        // A carriage return alone ends a line too, but its parts share a number.
+        let text = String::from_utf8_lossy(&bytes);
+        let (inner, end) = text.split_at(text.trim_end_matches(['\r', '\n']).len());
+        let (earlier, last) = inner.split_at(inner.rfind('\r').map_or(0, |at| at + 1));
+        let parts = earlier.split_inclusive('\r').map(str::to_owned).chain([[last, end].concat()]);
+        self.unread.extend(parts.map(|text| Line { number: self.count, text }));
+        Ok(self.unread.pop_front())
     }
 
     /// Puts lines back, to be read next.

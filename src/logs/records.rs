@@ -66,6 +66,10 @@ pub(super) fn read(line: &Line, ledger: &mut Ledger<'_>) -> Result<bool> {
         let read = move_text(record, vocabulary).map(|text| ledger.stepper.read(&text));
         let made = match read {
             Ok(Ok(Some(made))) => Ok(made),
+            Ok(Err(_)) if line.is_garbled() => {
+                ledger.gap(Some(id), line, "it is not UTF-8 text")?;
+                continue;
+            }
             Ok(Err(foreign @ Unread::Foreign(_))) => Err(foreign.reason()),
             unreadable => {
                 let malformed = unreadable.map(|read| read.err().map(|unread| unread.reason()));

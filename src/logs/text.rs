@@ -1,9 +1,8 @@
 //! Dialogue text: one conversation, one move a line, and nothing else but comments.
 
+use super::Lines;
 use super::ledger::Ledger;
-use super::{Line, Lines};
-use crate::diagnostic::Diagnostic;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::language::Unread;
 
 /// Reads up to the first illegal move. A line that is not written as a move is an error.
@@ -14,12 +13,8 @@ pub(super) fn read(lines: &mut Lines<'_>, ledger: &mut Ledger<'_>) -> Result<()>
         let outcome = match ledger.stepper.read(&line.text) {
             Ok(None) => continue,
             Ok(Some(made)) => Ok(made),
-            Err(_) if line.is_garbled() => return Err(garbled(lines.name(), &line)),
-            Err(Unread::Malformed(problem)) => {
-                let place = line.excerpt(lines.name(), problem.span);
-                let located = Diagnostic::new(problem.message).at(place);
-                return Err(Diagnostic { help: problem.help, ..located }.into());
-            }
+            Err(Unread::Malformed(problem)) => return Err(line.malformed(lines.name(), problem)),
+            Err(_) if line.is_garbled() => return Err(line.garbled(lines.name())),
             Err(foreign) => Err(foreign.reason()),
         };
         ledger.messages += 1;
@@ -34,11 +29,4 @@ pub(super) fn read(lines: &mut Lines<'_>, ledger: &mut Ledger<'_>) -> Result<()>
         }
     }
     Ok(())
-}
-
-/// The error for a line in some other encoding.
-pub(super) fn garbled(file: &str, line: &Line) -> Error {
-    Diagnostic::new(format!("{file}:{} is not UTF-8 text", line.number))
-        .with_help("save it as UTF-8, or as UTF-16 with a byte-order mark")
-        .into()
 }

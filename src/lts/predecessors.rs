@@ -14,17 +14,30 @@ pub struct Predecessors {
 impl Predecessors {
     /// Turns every transition of `lts` round.
     pub fn of(lts: &Lts, budget: &Budget) -> Result<Self, Limit> {
-        budget.reserve(4 * lts.step_count() + 8 * lts.state_count())?;
-        let mut bounds = vec![(0u32, 0u32); lts.state_count()];
-        lts.steps.iter().for_each(|step| bounds[step.target as usize].1 += 1);
+        let targets = |source| lts.steps(source).iter().map(|step| step.target);
+        Predecessors::by([lts.state_count(); 2], lts.step_count(), targets, budget)
+    }
+
+    /// The same for any graph of `states`, whose first `with_steps` have `steps` in all.
+    pub fn by<Targets: Iterator<Item = State>>(
+        [with_steps, states]: [usize; 2],
+        steps: usize,
+        targets: impl Fn(State) -> Targets,
+        budget: &Budget,
+    ) -> Result<Self, Limit> {
+        budget.reserve(4 * steps + 8 * states)?;
+        let mut bounds = vec![(0u32, 0u32); states];
+        (0..with_steps as State)
+            .flat_map(&targets)
+            .for_each(|target| bounds[target as usize].1 += 1);
         let mut total = 0;
         for (start, end) in &mut bounds {
             (*start, *end, total) = (total, total, total + *end);
         }
-        let mut sources = vec![0; lts.step_count()];
-        for source in lts.states() {
-            for step in lts.steps(source) {
-                let (start, end) = &mut bounds[step.target as usize];
+        let mut sources = vec![0; steps];
+        for source in 0..with_steps as State {
+            for target in targets(source) {
+                let (start, end) = &mut bounds[target as usize];
                 if start == end || sources[*end as usize - 1] != source {
                     sources[*end as usize] = source;
                     *end += 1;

@@ -56,6 +56,9 @@ fn a_call_that_could_mislead_is_refused() {
         ("compare typo.dgp do.dgp", "did you mean `inform`?"),
         ("compare do.dgp overflow.dgp", "3  P1: do(p)"),
         ("export do.dgp --to aut -o do.dgp", "is an input"),
+        ("export do.dgp -o do.png", "does not show its format"),
+        ("check fipa-request", "write `lib:fipa-request`"),
+        ("check .", "is a folder"),
         ("novelty do.dgp --partition any", "not transitive"),
         ("check lib:fipa-requst", "did you mean `fipa-request`?"),
     ] {
@@ -97,8 +100,7 @@ fn a_protocol_is_bisimilar_to_its_own_export() {
     ];
     for (view, format) in itertools::iproduct!(views, ["aut", "dot"]) {
         assert_eq!(
-            desk.run(&format!("export tender.dgp --to {format} --observe {view} -o t.{format}"))
-                .status,
+            desk.run(&format!("export tender.dgp --observe {view} -o t.{format}")).status,
             0
         );
         assert_eq!(
@@ -112,24 +114,6 @@ fn a_protocol_is_bisimilar_to_its_own_export() {
             "{view} {format}"
         );
     }
-}
-
-#[test]
-fn files_read_alike_however_they_are_saved() {
-    let desk = Desk::new();
-    let text = desk.read("faire.dgp");
-    let utf16: Vec<u8> =
-        format!("\u{FEFF}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let retyped = format!(
-        "\u{FEFF}{}",
-        text.replace('\n', "\r\n\r\n").replace(' ', "\u{A0}").replace('é', "e\u{301}")
-    );
-    for (name, bytes) in [("utf16.dgp", utf16), ("RETYPED.DGP", retyped.into_bytes())] {
-        desk.write(name, bytes);
-        assert_eq!(desk.run(&format!("compare faire.dgp {name} -e syntactic")).status, 0, "{name}");
-    }
-    desk.write("latin1.dgp", text.chars().map(|c| c as u8).collect::<Vec<_>>());
-    assert!(desk.run("check latin1.dgp").err.contains("this file is not UTF-8 text"));
 }
 
 #[test]

@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used, clippy::panic)]
 
 mod limits;
+mod ordinary_files;
 mod readers;
 #[path = "../support/mod.rs"]
 mod support;

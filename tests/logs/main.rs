@@ -87,15 +87,15 @@ fn a_log_with_nothing_recognised_is_an_error() {
 }
 
 #[test]
-fn lines_that_end_in_a_carriage_return_alone_are_refused_by_name() {
+fn a_carriage_return_alone_ends_a_line() {
     let protocol = model("fipa/fipa-request");
-    for log in [
-        "initiator: request\rparticipant: inform\r",
-        "initiator: request // asks\rinitiator: request\r",
-        "// a comment\rinitiator: request\r",
+    for (log, is_legal, messages) in [
+        ("initiator: request\rparticipant: refuse\r", true, 2),
+        ("initiator: request // asks\rinitiator: request\r", false, 2),
+        ("// a comment\r\rinitiator: request\r\r\n", true, 1),
     ] {
-        let message = replay(&protocol, log).unwrap_err().to_string();
-        assert!(message.contains("carriage return"), "{log:?}: {message}");
+        let found = replay(&protocol, log).unwrap();
+        assert_eq!((found.legal, found.messages), (is_legal, messages), "{log:?}");
     }
 }
 

@@ -8,7 +8,8 @@ use std::path::PathBuf;
 
 use clap::Args;
 use dialeq::Result;
-use dialeq::diagnostic::{Diagnostic, printable};
+use dialeq::diagnostic::printable;
+use dialeq::language::Unread;
 use dialeq::limits::Budget;
 use dialeq::logs::Lines;
 use dialeq::play::Play;
@@ -76,14 +77,7 @@ fn load(console: &mut Console<'_>, mut lines: Lines<'_>, budget: &Budget) -> Res
     {
         budget.check()?;
         reply = match vocabulary.read_move(&line.text) {
-            Err(dialeq::language::Unread::Malformed(problem)) => {
-                let excerpt = line.excerpt(lines.name(), problem.span);
-                return Err(Diagnostic {
-                    help: problem.help,
-                    ..Diagnostic::new(problem.message).at(excerpt)
-                }
-                .into());
-            }
+            Err(Unread::Malformed(problem)) => return Err(line.malformed(lines.name(), problem)),
             read => console.offer(&line.text, read)?,
         };
     }

@@ -15,7 +15,7 @@ use super::{Orbits, Played};
 use crate::compare::Vacuity;
 use crate::error::{Error, Result};
 use crate::limits::{Budget, Limit};
-use crate::lts::{Label, Labels, Side};
+use crate::lts::{Label, Labels, Predecessors, Side, State};
 
 /// A position's note starts with one of these. After the last three come the numbers of left and
 /// right steps for each label that has several; the targets of each label are their table.
@@ -237,8 +237,13 @@ fn expand(
 fn solve<Worker: Send>(search: &Search<Worker>, budget: &Budget) -> Result<Vec<u32>, Limit> {
     let mut lost_in = vec![0; search.known.rows.len()];
     let mut meter = budget.meter("playing the game");
+    let steps = |position| search.targets_of(position as usize).iter().copied();
+    let predecessors =
+        Predecessors::by([search.rows.len(), lost_in.len()], search.targets.len(), steps, budget)?;
+    // After the first round, only a step to a position that has just been lost can lose another.
+    let mut candidates = (0..search.rows.len()).collect_vec();
     for round in 1.. {
-        meter.spend(search.targets.len() + lost_in.len())?;
+        meter.spend(candidates.iter().map(|&it| 1 + search.targets_of(it).len()).sum())?;
         let is_lost = |target: &u32| lost_in[*target as usize] != 0;
         let loses = |&position: &usize| {
             let (note, mut targets) = (&search.rows[position].0, search.targets_of(position));
@@ -252,7 +257,8 @@ fn solve<Worker: Send>(search: &Search<Worker>, budget: &Budget) -> Result<Vec<u
             });
             note[0] == MISMATCHED || in_table || targets.iter().any(is_lost)
         };
-        let newly = (0..search.rows.len())
+        let newly = candidates
+            .into_iter()
             .filter(|&position| lost_in[position] == 0)
             .filter(loses)
             .collect_vec();
@@ -260,6 +266,8 @@ fn solve<Worker: Send>(search: &Search<Worker>, budget: &Budget) -> Result<Vec<u
         if newly.is_empty() || lost_in[0] != 0 {
             break;
         }
+        let sources = newly.iter().flat_map(|&lost| predecessors.of_state(lost as State));
+        candidates = sources.map(|&source| source as usize).sorted_unstable().dedup().collect();
     }
     Ok(lost_in)
 }

@@ -73,7 +73,7 @@ impl Block {
         self.text.is_empty()
     }
 
-    pub fn parse(&mut self, state_count: usize) {
+    pub fn parse(&mut self, state_count: usize, tidy: super::Tidy) {
         // Keyed by all that stands between the commas, so each spelling is decoded only once.
         let mut numbers: HashMap<&[u8], Label> = HashMap::new();
         // Locals, since neighbouring blocks share cache lines and belong to other threads.
@@ -90,7 +90,7 @@ impl Block {
                 let label = match numbers.entry(&line[label.clone()]) {
                     Entry::Occupied(known) => *known.get(),
                     Entry::Vacant(new) => {
-                        self.labels.push(line::label(line, label)?);
+                        self.labels.push(line::label(line, label, tidy)?);
                         *new.insert(self.labels.len() as Label - 1)
                     }
                 };

@@ -4,12 +4,17 @@
 //! characters are written as HTML entities, and `&amp;` is an escape only in front of one of
 //! them. Any other text, `a &amp; b` included, stands for itself.
 
-const ESCAPES: [(char, &str); 5] = [
+use crate::source::NON_BREAKING;
+
+const ESCAPES: [(char, &str); 8] = [
     ('"', "quot;"),
     ('\n', "#10;"),
     ('\r', "#13;"),
     ('\0', "#0;"),
     (char::REPLACEMENT_CHARACTER, "#65533;"),
+    (NON_BREAKING[0], "#160;"),
+    (NON_BREAKING[1], "#8199;"),
+    (NON_BREAKING[2], "#8239;"),
 ];
 
 /// After `&`, the visible label `i`. Written plainly, it would read back as silent.

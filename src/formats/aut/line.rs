@@ -113,12 +113,12 @@ fn any_transition(bytes: &[u8], state_count: usize) -> Result<Option<Transition>
 
 /// The text of the label that is written at `place`.
 #[cold]
-pub(super) fn label(bytes: &[u8], place: Range<usize>) -> Result<String, Fault> {
+pub(super) fn label(bytes: &[u8], place: Range<usize>, tidy: super::Tidy) -> Result<String, Fault> {
     let line = Line::new(bytes)?;
     let written = line.0[place].trim();
     let fault = |message, help| Err(line.fault(written, message, help));
     match written.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
-        Some(quoted) => Ok(unescape(silence(quoted))),
+        Some(quoted) => Ok(unescape(&tidy(silence(quoted).to_owned()))),
         None if written.is_empty() => fault("this transition has no label", TRANSITION_HELP),
         None if written.starts_with(['“', '”', '„', '«', '‘']) => {
             fault("this label is in typographic quotes", "write plain double quotes: \"label\"")
@@ -127,7 +127,7 @@ pub(super) fn label(bytes: &[u8], place: Range<usize>) -> Result<String, Fault> 
             "the quotes of this label do not enclose it",
             "put the whole label in double quotes, and write a quote inside it as `&quot;`",
         ),
-        None => Ok(silence(written).to_owned()),
+        None => Ok(tidy(silence(written).to_owned())),
     }
 }
 

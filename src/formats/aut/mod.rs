@@ -24,9 +24,13 @@ use crate::error::{Error, Result};
 use crate::limits::Budget;
 use crate::lts::{Labels, Lts};
 
+/// What is done to a label's text before its escapes are read.
+type Tidy = fn(String) -> String;
+
 pub(super) fn read(
     name: &str,
     bytes: impl Read + Send,
+    tidy: Tidy,
     options: &ReadOptions,
     budget: &Budget,
 ) -> Result<Automaton> {
@@ -45,7 +49,7 @@ pub(super) fn read(
     budget.allow_states(header.states)?;
     let numbering = Numbering { first: 0, count: header.states, initial: header.initial }
         .with_options(name, options)?;
-    reader.body(header.states)?;
+    reader.body(header.states, tidy)?;
 
     let found = reader.transitions.len();
     if found != header.transitions {
@@ -87,13 +91,18 @@ impl<R: Read + Send> Reader<'_, R> {
         Err(Diagnostic::new(format!("{} is empty", self.name)).with_help(line::HEADER_HELP).into())
     }
 
-    fn body(&mut self, state_count: usize) -> Result<()> {
+    fn body(&mut self, state_count: usize, tidy: Tidy) -> Result<()> {
         let batch_size = 4 * rayon::current_num_threads().min(16);
         let [mut parsed, mut fresh] = [(); 2].map(|()| vec![Block::default(); batch_size]);
         loop {
             let (stored, ()) = rayon::join(
                 || parsed.iter_mut().try_for_each(|block| self.store_and_refill(block)),
-                || fresh.par_iter_mut().with_max_len(1).for_each(|block| block.parse(state_count)),
+                || {
+                    fresh
+                        .par_iter_mut()
+                        .with_max_len(1)
+                        .for_each(|block| block.parse(state_count, tidy))
+                },
             );
             stored?;
             if parsed.iter().chain(&fresh).all(Block::is_empty) {

@@ -1,5 +1,6 @@
 //! The text that Graphviz displays for a label, plain or HTML.
 
+use crate::source::NON_BREAKING;
 use itertools::Itertools;
 
 use crate::formats::labels::{decode_entities, entity};
@@ -30,7 +31,9 @@ pub(super) fn escape(text: &str) -> String {
             '\n' => written.push_str("\\n"),
             '&' => written.push_str("&amp;"),
             // Alone and unescaped, `i` is the silent step.
-            _ if c.is_control() || text == "i" => written += &format!("&#{};", u32::from(c)),
+            _ if c.is_control() || NON_BREAKING.contains(&c) || text == "i" => {
+                written += &format!("&#{};", u32::from(c))
+            }
             _ => written.push(c),
         }
     }

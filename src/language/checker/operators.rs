@@ -220,7 +220,14 @@ impl Checker<'_> {
             {
                 return Some(Formula::Leaf(Operand::Atom(atom)));
             }
-            Some(Formula::Leaf(Operand::Topic(self.expect(leaf, TOPIC))))
+            let (operand, found) = self.expression(leaf);
+            if TOPIC.join(found).is_none() {
+                let message = format!("expected a topic, found {}", self.describe(found));
+                self.report(
+                    Problem::new(leaf.span, message).help(crate::language::CONNECTIVES_HELP),
+                );
+            }
+            Some(Formula::Leaf(Operand::Topic(operand)))
         });
         let kind = formula.map_or(ExprKind::Constant(Value::None), |formula| {
             ExprKind::Formula(Box::new(formula))

@@ -83,7 +83,6 @@ impl Checker<'_> {
         wanted.join(found).unwrap_or_else(|| {
             let (wanted_text, found_text) = (self.describe(wanted), self.describe(found));
             let help = match (wanted, found) {
-                (TOPIC, BOOL) => "`!`, `&`, `|` and `->` build topics; for conditions write `not`, `and`, `or`".to_owned(),
                 (BOOL, TOPIC) => "a topic is not true or false; test it with `in` or `entails`, and join conditions with `not`, `and`, `or`".to_owned(),
                 (Type::Set(_), Type::One(_)) if wanted.join(found.as_set()).is_some() => {
                     format!("write `{{{}}}` for the set that holds it", self.protocol.source.slice(span))

@@ -74,9 +74,17 @@ impl Parser {
                 let listed = words.iter().map(|word| format!("`{word}`")).join(", ");
                 let nearest = found.and_then(|word| did_you_mean(word, words.iter().copied()));
                 let problem = self.expected(what);
-                Err(match self.peek().kind {
-                    Kind::Define | Kind::Minus => problem,
-                    _ => problem.help(nearest.unwrap_or(format!("write one of {listed}"))),
+                let is_item = !self.peek().starts_line && words == OPENERS && found.is_some();
+                let usual = match is_item {
+                    true => {
+                        "a list needs commas, and a name with spaces needs double quotes".to_owned()
+                    }
+                    false => format!("write one of {listed}"),
+                };
+                Err(if self.usual_slip().is_some() {
+                    problem
+                } else {
+                    problem.help(nearest.unwrap_or(usual))
                 })
             }
         }
@@ -158,7 +166,8 @@ impl Parser {
     fn parameters(&mut self) -> Parsed<Vec<(Name, Type)>> {
         let parameters = self.parenthesised(|parser| {
             let name = parser.name()?;
-            parser.expect(Kind::Colon, "`:` and a type")?;
+            let help = format!("give each parameter its type, as in `{}: topic`", name.text);
+            parser.expect(Kind::Colon, "`:` and a type").map_err(|problem| problem.help(help))?;
             Ok((name, parser.type_()?))
         })?;
         Ok(parameters.unwrap_or_default())

@@ -1,12 +1,13 @@
 //! Expressions, by precedence climbing.
 
 use super::{Parsed, Parser};
-use crate::language::Problem;
 use crate::language::formula::Connective;
 use crate::language::lexer::{Kind, is_reserved};
 use crate::language::limits::MAX_INTEGER;
 use crate::language::protocol::Quantifier;
 use crate::language::syntax::{Expr, ExprKind, Operator};
+use crate::language::{CONNECTIVES_HELP, Problem};
+use crate::source::Span;
 
 /// How tightly an operator binds.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -67,8 +68,7 @@ impl Parser {
                 parser.infix().filter(|&(_, level, _)| level >= loosest)
             {
                 if previous == Some(level) && level == Level::Comparison {
-                    return Err(Problem::new(parser.peek().span, "comparisons do not chain")
-                        .help("join them with `and`, or use parentheses"));
+                    return Err(parser.chained_comparison(start));
                 }
                 parser.position += 1 + usize::from(operator == Operator::NotIn);
                 let right = parser.at_level(right_level)?;
@@ -89,6 +89,20 @@ impl Parser {
             }
             Ok(left)
         })
+    }
+
+    /// The problem with a second comparison in what begins at `start`, as in `a < b ∧ c < d`.
+    fn chained_comparison(&self, start: Span) -> Problem {
+        let mut taken =
+            self.tokens[..self.position].iter().rev().take_while(|it| it.span.start >= start.start);
+        match taken.find(|it| matches!(it.kind, Kind::Ampersand | Kind::Bar | Kind::Arrow)) {
+            Some(sign) => {
+                Problem::new(sign.span, format!("`{}` does not join conditions", sign.text))
+                    .help(CONNECTIVES_HELP)
+            }
+            None => Problem::new(self.peek().span, "comparisons do not chain")
+                .help("join them with `and`, or use parentheses"),
+        }
     }
 
     pub(super) fn operand(&mut self) -> Parsed<Expr> {

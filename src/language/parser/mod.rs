@@ -134,19 +134,34 @@ impl Parser {
         if self.eat_word(word) { Ok(()) } else { Err(self.expected(&format!("`{word}`"))) }
     }
 
+    /// What was probably meant by the next token, wherever it is unexpected.
+    fn usual_slip(&self) -> Option<&'static str> {
+        let is_doubled =
+            self.position > 0 && self.tokens[self.position - 1].kind == self.peek().kind;
+        Some(match self.peek().kind {
+            Kind::Define => "comparison is `==`, and assignment is `:=`",
+            Kind::Minus => "a name with a hyphen needs double quotes",
+            Kind::Ampersand if is_doubled => "for `&&` write `and`",
+            Kind::Bar if is_doubled => "for `||` write `or`",
+            Kind::DoubleArrow => {
+                "`=>` stands only before a rule's replies; between topics write `->`, and between conditions `not A or B`"
+            }
+            _ => return None,
+        })
+    }
+
     fn expected(&self, what: &str) -> Problem {
         let token = self.peek();
         let found = match token.kind {
             Kind::EndOfText => "nothing more".to_owned(),
             _ => format!("`{}`", token.text),
         };
-        let help = match token.kind {
-            Kind::Define => "comparison is `==`, and assignment is `:=`".to_owned(),
-            Kind::Minus => "a name with a hyphen needs double quotes".to_owned(),
-            _ if token.starts_line && self.position > 0 => {
+        let help = match self.usual_slip() {
+            Some(help) => help.to_owned(),
+            None if token.starts_line && self.position > 0 => {
                 format!("{what} is missing after `{}`", self.tokens[self.position - 1].text)
             }
-            _ => format!("write {what} here"),
+            None => format!("write {what} here"),
         };
         Problem::new(token.span, format!("expected {what}, found {found}")).help(help)
     }

@@ -36,12 +36,10 @@ impl Parser {
 
     fn statement(&mut self) -> Parsed<Statement> {
         if self.eat_word("commit") {
-            let who = self.expression()?;
-            self.expect_word("to")?;
+            let who = self.holder("commit", "to")?;
             Ok(Statement::Commit(who, self.expression()?))
         } else if self.eat_word("release") {
-            let who = self.expression()?;
-            self.expect_word("from")?;
+            let who = self.holder("release", "from")?;
             Ok(Statement::Release(who, self.expression()?))
         } else if self.eat_word("for") {
             let member = self.name()?;
@@ -56,6 +54,14 @@ impl Parser {
         } else {
             self.assignment_or_call()
         }
+    }
+
+    /// Whose store `verb` changes, and the word after that.
+    fn holder(&mut self, verb: &str, link: &str) -> Parsed<Expr> {
+        let who = self.expression().and_then(|who| self.expect_word(link).map(|()| who));
+        who.map_err(|problem| {
+            problem.help(format!("write `{verb} WHO {link} WHAT`, as in `{verb} speaker {link} p`"))
+        })
     }
 
     fn choice(&mut self) -> Parsed<Statement> {
@@ -78,7 +84,12 @@ impl Parser {
         {
             let problem = self.expected("an effect or `}`");
             let words = ["commit", "release", "when", "for", "if"];
-            let nearest = self.word().and_then(|word| did_you_mean(word, words));
+            let nearest = self.word().and_then(|word| match follows {
+                Kind::Plus | Kind::Minus => {
+                    Some(format!("write `{word} := {word} {} 1`", self.ahead(1).text))
+                }
+                _ => did_you_mean(word, words),
+            });
             return Err(if let Some(nearest) = nearest { problem.help(nearest) } else { problem });
         }
         let target = self.operand()?;
@@ -95,6 +106,9 @@ impl Parser {
         let mut replies = vec![self.pattern()?];
         while self.eat(Kind::Bar) {
             replies.push(self.pattern()?);
+        }
+        if self.at(Kind::Comma) || self.word_ahead(0, "or") {
+            return Err(self.expected("`|`").help("replies are separated by `|`"));
         }
         Ok(replies)
     }

@@ -25,7 +25,7 @@ pub(super) fn read(lines: &mut Lines<'_>, ledger: &mut Ledger<'_>) -> Result<()>
     loop {
         let (line, from) = match unfinished.take() {
             Some(rest) => rest,
-            None => match lines.read()? {
+            None => match lines.read_exact()? {
                 Some(line) => ledger.pace(&line).map(|()| (line, 0))?,
                 None => return Ok(()),
             },

@@ -221,13 +221,12 @@ impl<'p, 'r> Parser<'p, 'r> {
     }
 
     fn token(&mut self) -> Result<Token, Failure> {
-        while self.rest().trim_ascii_start().is_empty() {
+        while self.rest().trim_start().is_empty() {
             self.next_line()?;
         }
-        self.at = self.line.text.len() - self.rest().trim_ascii_start().len();
+        self.at = self.line.text.len() - self.rest().trim_start().len();
         let rest = self.rest();
-        let end =
-            rest.bytes().position(|byte| byte.is_ascii_whitespace() || b"()\"".contains(&byte));
+        let end = rest.find(|c: char| c.is_whitespace() || "()\"".contains(c));
         let (word, after) = rest.split_at(end.unwrap_or(rest.len()));
         let length = word.strip_prefix('#').filter(|_| after.starts_with('"'));
         if let Some(length) = length.and_then(|digits| digits.parse().ok()) {
