@@ -42,9 +42,12 @@
 //! | `verify` | [`evidence::Certificate::read`], then [`verify::verify`] |
 //! | `chain` | [`chain::chain`] |
 //! | `check` | [`survey::survey`] |
+//! | `find` | [`language::Condition::parse`], then [`find::find`] |
+//! | `play` | [`play::Play`] |
+//! | `--html` | [`report::html`] |
 //! | `replay` | [`logs::replay`], or [`dialogue::replay`] for a dialogue in memory |
 //! | `enforce` | [`monitor::Monitor`] |
-//! | `export` | [`survey::transition_system`], perhaps [`equivalence::minimise::minimise`], then a writer in [`formats`] |
+//! | `export` | [`survey::transition_system`], perhaps [`equivalence::minimise::minimise`], then a writer in [`formats`]; or [`exhibit::picture`] |
 //!
 //! The library never prints. Work runs on the current `rayon` pool, within a
 //! [`Budget`](limits::Budget). A protocol nested as deeply as the language allows needs threads

@@ -55,7 +55,7 @@ const JOBS: &[Job] = &[
     (conversations, "conversations", 10_000, 0, &["replay lib:fipa-request log.jsonl"]),
     (counter, "configurations", 50_000, 0, &["export a.dgp --to dot -e bisimulation"]),
     (named_states, "named states", 100, 0, &["export a.dgp --to rules"]),
-    (named_states, "named states", 29, 0, &["export a.dgp --to svg"]),
+    (named_states, "named states", 10, 0, &["export a.dgp --to svg"]),
 ];
 
 fn main() -> Result<()> {

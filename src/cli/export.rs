@@ -56,25 +56,37 @@ enum Target {
 }
 
 impl Target {
+    /// The format that dialeq reads it back in.
+    fn format(self) -> Option<Format> {
+        match self {
+            Target::Aut => Some(Format::Aut),
+            Target::Dot => Some(Format::Dot),
+            Target::Mermaid => Some(Format::Mermaid),
+            Target::Rules => Some(Format::Protocol),
+            Target::Svg => None,
+        }
+    }
+
+    /// A `.dgp` file is written only when `--to rules` asks for it.
     fn of(path: Option<&PathBuf>) -> Result<Target> {
         let is_svg =
             path.and_then(|path| path.extension()).is_some_and(|it| it.eq_ignore_ascii_case("svg"));
-        match path.and_then(|path| Format::of(path).ok()) {
-            Some(Format::Aut) => Ok(Target::Aut),
-            Some(Format::Dot) => Ok(Target::Dot),
-            Some(Format::Mermaid) => Ok(Target::Mermaid),
-            _ if is_svg => Ok(Target::Svg),
-            _ => Err(Diagnostic::new("the output's name does not show its format")
+        let named = path.and_then(|path| Format::of(path).ok());
+        let automaton =
+            [Target::Aut, Target::Dot, Target::Mermaid].into_iter().find(|it| it.format() == named);
+        automaton.or(is_svg.then_some(Target::Svg)).ok_or_else(|| {
+            Diagnostic::new("the output's name does not show its format")
                 .with_help("give `--to`, or a name that ends in .aut, .dot, .mmd or .svg")
-                .into()),
-        }
+                .into()
+        })
     }
 }
 
 pub fn run(arguments: Arguments, budget: &Budget) -> Result<Status> {
     let destination = arguments.output.as_ref().filter(|path| !files::is_stream(path));
-    destination.map_or(Ok(()), |path| files::check(path, &[&arguments.file]))?;
+
     let target = arguments.to.map_or_else(|| Target::of(destination), Ok)?;
+    destination.map_or(Ok(()), |path| files::check(path, target.format(), &[&arguments.file]))?;
     arguments.notion.map_or(Ok(()), check_minimisable)?;
     let input = arguments.inputs.read(&arguments.file, budget)?;
     let (view, abstraction) =

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use dialeq::Result;
 use dialeq::diagnostic::Diagnostic;
 use dialeq::formats::Format;
+use same_file::Handle;
 use tempfile::NamedTempFile;
 
 use super::interrupts::Held;
@@ -17,27 +18,25 @@ pub fn is_stream(path: &Path) -> bool {
     path == Path::new("-")
 }
 
-/// Fails if `path` could not be written, or is one of `inputs`. Call it before the work starts.
-pub fn check(path: &Path, inputs: &[impl AsRef<Path>]) -> Result<()> {
+/// Fails if `path` could not be written, is one of `inputs`, or holds a model in another format than
+/// `format`, as after the slip `--html *.dgp`. Call it before the work starts.
+pub fn check(path: &Path, format: Option<Format>, inputs: &[impl AsRef<Path>]) -> Result<()> {
+    if is_stream(path) {
+        return Err(Diagnostic::new("this output needs the name of a file, and not `-`").into());
+    }
     if path.is_file()
         && inputs.iter().any(|input| same_file::is_same_file(path, input).unwrap_or(false))
     {
         return Err(in_the_way(path, "an input"));
     }
-    let try_out = || match is_device(path) {
+    if path.is_file() && Format::of(path).is_ok_and(|named| Some(named) != format) {
+        return Err(in_the_way(path, "named like a model of another kind"));
+    }
+    let try_out = || match is_open_stream(path) {
         true => Ok(()),
-        false => Held::new().and_then(|_held| draft_of(&resolved(path)).map(drop)),
+        false => Held::new().and_then(|_held| draft_of(&resolved(path)?).map(drop)),
     };
     output::written(path, try_out())
-}
-
-/// The same, for what is no model. `--html *.dgp` must not take the first protocol for its file.
-pub fn check_result_file(path: &Path, inputs: &[impl AsRef<Path>]) -> Result<()> {
-    check(path, inputs)?;
-    match path.is_file() && Format::of(path).is_ok() {
-        true => Err(in_the_way(path, "named like a model")),
-        false => Ok(()),
-    }
 }
 
 fn in_the_way(path: &Path, what: &str) -> dialeq::Error {
@@ -48,7 +47,8 @@ fn in_the_way(path: &Path, what: &str) -> dialeq::Error {
 
 /// Whether writing both paths would leave one file.
 pub fn is_same_place(one: &Path, other: &Path) -> bool {
-    !is_device(one) && resolved(one) == resolved(other)
+    !is_open_stream(one)
+        && resolved(one).is_ok_and(|one| resolved(other).is_ok_and(|other| one == other))
 }
 
 /// To standard output if there is no path, or it is `-`.
@@ -69,11 +69,11 @@ pub fn write(path: &Path, content: impl FnOnce(&mut dyn Write) -> io::Result<()>
         content(&mut out).and_then(|()| out.flush())
     };
     let replace = || {
-        if is_device(path) {
-            return buffered(&mut File::create(path)?);
+        if is_open_stream(path) {
+            return buffered(&mut File::options().append(true).open(path)?);
         }
         // This outlives the draft, so Ctrl-C takes effect once the draft is gone.
-        let (held, path) = (Held::new()?, resolved(path));
+        let (held, path) = (Held::new()?, resolved(path)?);
         let draft = draft_of(&path)?;
         buffered(&mut held.watch(draft.as_file()))?;
         draft.as_file().sync_all()?;
@@ -99,17 +99,28 @@ pub fn write_all<'a>(
     })
 }
 
-/// A device or a pipe, such as /dev/stdout, must be written to and not replaced.
-fn is_device(path: &Path) -> bool {
-    path.exists() && !path.is_file() && !path.is_dir()
+/// A device, a pipe, or the file behind /dev/stdout must be written to and not replaced.
+fn is_open_stream(path: &Path) -> bool {
+    let is_own = |stream: io::Result<Handle>| {
+        Handle::from_path(path).ok().is_some_and(|it| Some(it) == stream.ok())
+    };
+    match path.is_file() {
+        true => is_own(Handle::stdout()) || is_own(Handle::stderr()),
+        false => path.exists() && !path.is_dir(),
+    }
 }
 
 /// Where a link leads, so that it stays a link.
-fn resolved(path: &Path) -> PathBuf {
-    let in_folder = || {
-        Some(std::path::absolute(path).ok()?.parent()?.canonicalize().ok()?.join(path.file_name()?))
-    };
-    path.canonicalize().ok().or_else(in_folder).unwrap_or(path.to_owned())
+fn resolved(path: &Path) -> io::Result<PathBuf> {
+    if path.as_os_str().as_encoded_bytes().ends_with(b"/") {
+        return Err(ErrorKind::IsADirectory.into());
+    }
+    path.canonicalize().or_else(|_| {
+        let path = std::path::absolute(path)?;
+        let path = path.read_link().map_or(path.clone(), |target| path.with_file_name(target));
+        let (folder, name) = path.parent().zip(path.file_name()).ok_or(ErrorKind::NotFound)?;
+        Ok(folder.canonicalize()?.join(name))
+    })
 }
 
 fn draft_of(path: &Path) -> io::Result<NamedTempFile> {

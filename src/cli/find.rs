@@ -44,7 +44,7 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments, budget: &Budget) -> Result<Status> {
     let destination = arguments.output.as_deref();
-    destination.map_or(Ok(()), |path| files::check_result_file(path, &[&arguments.protocol]))?;
+    destination.map_or(Ok(()), |path| files::check(path, None, &[&arguments.protocol]))?;
     let protocol = arguments.inputs.read_protocol(&arguments.protocol, budget)?;
     let condition = Condition::parse(Source::new("the condition", arguments.condition), &protocol)?;
     let compare::Options { engine, bound, no_symmetry, .. } = arguments.engines.options();

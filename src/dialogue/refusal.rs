@@ -1,11 +1,13 @@
 //! Why a move is not legal, and which rule says so.
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 
 use itertools::Itertools;
 
+use super::step::is_among_by;
 use super::{Configuration, Evaluator, Fault, Run};
-use crate::language::protocol::{Ending, Turns};
+use crate::language::protocol::{Alternative, Ending, Turns};
 use crate::language::value::Sort;
 use crate::language::{Move, Protocol};
 use crate::source::Span;
@@ -27,21 +29,21 @@ pub enum Refusal {
     When(Span),
 }
 
-impl Refusal {
-    /// Greater for a refusal that says more. That the wrong agent may not speak says least.
-    pub fn nearness(self) -> (u8, Span) {
-        match self {
-            Refusal::Over => (0, Span::default()),
-            Refusal::By(_) => (1, Span::default()),
-            Refusal::From(_) => (2, Span::default()),
-            Refusal::Turns => (3, Span::default()),
-            Refusal::Rule(_) => (4, Span::default()),
-            Refusal::When(later_is_nearer) => (5, later_is_nearer),
-        }
-    }
-}
-
 impl Protocol {
+    /// Greater for a refused move that makes a better example: one whose speaker `by` allows, and then
+    /// one that passed more tests. Which rule was in force makes no difference.
+    pub fn nearness(
+        &self,
+        declared: &Alternative,
+        made: &Move,
+        now: &Configuration,
+        why: Refusal,
+    ) -> (bool, Refusal) {
+        let mut body = Evaluator::new(self, Some(made.speaker), made.arguments.clone());
+        let may_speak =
+            declared.by.is_empty() || is_among_by(declared, made, now, &mut body) == Ok(true);
+        (may_speak, if let Refusal::Rule(_) = why { Refusal::Rule(Span::default()) } else { why })
+    }
     /// The `abort when`, `end when` or `may end when` that decides how `now` ends, if one does.
     pub fn ending_in(&self, now: &Configuration) -> Option<(Ending, Span)> {
         now.last.as_ref()?;
@@ -111,18 +113,26 @@ impl Run<'_> {
     /// The nearest come first.
     pub fn obstacles(&self) -> Result<Vec<(Move, String)>, Fault> {
         const MOST_TRIED_OF_A_LOCUTION: usize = 2000;
-        let vocabulary = &self.protocol().vocabulary;
+        let protocol = self.protocol();
         let legal = self.legal_moves()?.into_iter().map(|made| made.locution).counts();
-        let mut nearest = Vec::new();
-        for locution in (0..vocabulary.locutions.len()).filter(|it| !legal.contains_key(it)) {
-            let mut refused = Vec::new();
-            for made in vocabulary.moves_of(locution).take(MOST_TRIED_OF_A_LOCUTION) {
-                refused.extend(self.after(&made)?.err().map(|refusal| (made, refusal)));
+        let mut nearest = BTreeMap::<usize, (_, Move, Refusal)>::new();
+        let declared = protocol
+            .alternatives
+            .iter()
+            .enumerate()
+            .filter(|(_, it)| !legal.contains_key(&it.locution));
+        for ((alternative, declared), now) in declared.cartesian_product(self.configurations()) {
+            for made in
+                protocol.vocabulary.moves_of(declared.locution).take(MOST_TRIED_OF_A_LOCUTION)
+            {
+                let Err(why) = protocol.make_by(alternative, &made, now)? else { continue };
+                let nearness = protocol.nearness(declared, &made, now, why);
+                if nearest.get(&made.locution).is_none_or(|(best, ..)| nearness > *best) {
+                    nearest.insert(made.locution, (nearness, made, why));
+                }
             }
-            nearest.extend(refused.into_iter().min_by_key(|(_, why)| Reverse(why.nearness())));
         }
-        nearest.sort_by_key(|(_, why)| Reverse(why.nearness()));
-        let explained = |(made, why): (Move, Refusal)| (made.clone(), self.explain(why, &made));
-        Ok(nearest.into_iter().map(explained).collect())
+        let sorted = nearest.into_values().sorted_by_key(|&(nearness, ..)| Reverse(nearness));
+        Ok(sorted.map(|(_, made, why)| (made.clone(), self.explain(why, &made))).collect())
     }
 }

@@ -196,7 +196,7 @@ impl Protocol {
             }
         }
         if let (Some(first), Some(last)) = (declared.by.first(), declared.by.last())
-            && !any(&declared.by, |who| Ok(body.members_if_any(who, now)?.contains(&made.speaker)))?
+            && !is_among_by(declared, made, now, body)?
         {
             return Ok(Some(Refusal::By(first.span.to(last.span))));
         }
@@ -207,6 +207,15 @@ impl Protocol {
         }
         Ok(None)
     }
+}
+
+pub(super) fn is_among_by(
+    declared: &Alternative,
+    made: &Move,
+    now: &Configuration,
+    body: &mut Evaluator<'_>,
+) -> Result<bool, Fault> {
+    any(&declared.by, |who| Ok(body.members_if_any(who, now)?.contains(&made.speaker)))
 }
 
 /// Stops at the first item that passes.

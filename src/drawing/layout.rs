@@ -4,15 +4,19 @@
 //! a label in a crowded picture can end up beside another arrow than its own.
 
 use graphlay::{
-    Direction, Edge, Effort, Graph, LayoutOptions, Node, NodeId, Point, PortSides, Rect, Size,
+    Direction, Edge, Effort, EffortBudget, Graph, LayoutError, LayoutOptions, Node, NodeId, Point,
+    PortSides, Rect, Size,
 };
 use itertools::Itertools;
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::{Bfs, VisitMap, Visitable};
 
-use super::Drawing;
+use super::{Arrow, Drawing, past_limit};
 use crate::error::{Error, Result};
+
+/// The layout takes time for each layer that an arrow crosses.
+const MAX_LAYERS_CROSSED: usize = 10_000;
 
 pub(super) struct Placed {
     pub bounds: Rect,
@@ -53,12 +57,18 @@ impl Drawing {
             graph.edges.push(edge(graph.nodes.len(), start));
             graph.nodes.push(Node { size: Size::new(10.0, 10.0), ..Node::default() });
         }
-        let layout = graphlay::layout(&graph, &options()).map_err(Error::internal)?;
+        let layout =
+            graphlay::layout(&graph, &options(self.arrows.len())).map_err(|fault| match fault {
+                LayoutError::TooLarge { .. } => {
+                    past_limit(format!("{MAX_LAYERS_CROSSED} layers crossed by arrows"))
+                }
+                fault => Error::internal(fault),
+            })?;
 
         let mut boxes = layout.nodes.iter().map(|node| Rect::from_center(node.center, node.size));
         let (states, mut routes) =
             (boxes.by_ref().take(states.len()).collect(), layout.edges.iter());
-        let course = |(arrow, &size): (&super::Arrow, &Size)| {
+        let course = |(arrow, &size): (&Arrow, &Size)| {
             let first = routes.next()?;
             Some(match arrow.ends[0] == arrow.ends[1] {
                 true => Course {
@@ -115,10 +125,19 @@ impl Drawing {
     }
 }
 
-fn options() -> LayoutOptions {
+fn options(arrows: usize) -> LayoutOptions {
+    const MOST_UNTANGLED_WITH_CARE: usize = 60;
     let mut options = LayoutOptions::layered_default();
     options.direction = Direction::TopBottom;
-    options.effort = Effort::Fast;
+    options.limits.max_dummies = Some(MAX_LAYERS_CROSSED);
+    let hasty = EffortBudget {
+        order_seeds: 1,
+        sifting_rounds: 0,
+        kick_patience: 0,
+        ..Effort::Fast.budget(0, 0)
+    };
+    options.effort =
+        if arrows > MOST_UNTANGLED_WITH_CARE { Effort::Custom(hasty) } else { Effort::Fast };
     // Loops have the sides of a state to themselves.
     options.routing.port_sides = PortSides::FacingOnly;
     (options.spacing.layer_gap, options.spacing.node_gap, options.spacing.dummy_gap) =

@@ -54,7 +54,7 @@ impl Drawing {
     pub fn of(lts: &Lts, captions: impl FnOnce(&[State]) -> Result<Vec<String>>) -> Result<Self> {
         let order = lts.reachable();
         if order.len() > MAX_STATES {
-            return Err(too_large());
+            return Err(too_many_states());
         }
         let mut drawing = Drawing::default();
         for (source, (&state, caption)) in order.iter().zip(captions(&order)?).enumerate() {
@@ -70,15 +70,23 @@ impl Drawing {
                 Some(Arrow { ends: [source, target], labels: labels.collect() })
             }));
         }
-        if drawing.arrows.len() > MAX_ARROWS { Err(too_large()) } else { Ok(drawing) }
+        if drawing.arrows.len() > MAX_ARROWS {
+            Err(past_limit(format!("{MAX_ARROWS} arrows")))
+        } else {
+            Ok(drawing)
+        }
     }
 }
 
-/// The refusal to draw a system past the limits.
-pub fn too_large() -> Error {
-    Diagnostic::new(format!(
-        "this is past the limit of {MAX_STATES} states and {MAX_ARROWS} arrows in a picture"
-    ))
-    .with_help("minimise it with `-e bisimulation`, hide moves with `--hide`, or write `--to dot`")
-    .into()
+/// The refusal to draw more than [`MAX_STATES`].
+pub fn too_many_states() -> Error {
+    past_limit(format!("{MAX_STATES} states"))
+}
+
+fn past_limit(limit: String) -> Error {
+    Diagnostic::new(format!("this picture is past the limit of {limit}"))
+        .with_help(
+            "minimise it with `-e bisimulation`, hide moves with `--hide`, or write `--to dot`",
+        )
+        .into()
 }

@@ -6,7 +6,7 @@ use super::script::Taken;
 use super::space::{Space, steps_of};
 use crate::diagnostic::counted;
 use crate::dialogue::{Lens, Outcome, View};
-use crate::drawing::{Drawing, MAX_STATES, too_large};
+use crate::drawing::{Drawing, MAX_STATES, too_many_states};
 use crate::equivalence::minimise::minimise;
 use crate::error::{Error, Result};
 use crate::explore::{Explored, explore_some};
@@ -119,7 +119,7 @@ pub fn picture(
         Some(notion) => {
             Drawing::of(&minimise(&listed.lts, notion, budget)?, |states| Ok(numbers(states)))
         }
-        None if listed.depth.is_some() => Err(too_large()),
+        None if listed.depth.is_some() => Err(too_many_states()),
         None => Drawing::of(&listed.lts, |states| {
             let captions = listed.captions(states)?.into_iter().zip(numbers(states));
             Ok(captions

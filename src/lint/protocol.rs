@@ -1,7 +1,7 @@
 //! The findings on a protocol. Each dialogue in one is replayed on the plain interpreter.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
 
@@ -48,12 +48,9 @@ pub fn lint_protocol(lts: &Lts, explored: &Explored<'_>, budget: &Budget) -> Res
         let message = format!("no dialogue reaches the state `{name}`");
         Ok(Lint::new(Smell::UnreachableState, message, protocol.source.location(span)))
     })?;
-    // One case stands for all that follow the same locution.
-    let last_locution =
-        |&state: &State| fates.arrival(state).map(|(_, step)| made(moves, step).locution);
     let stuck = fates.dead_ends().filter(|&state| !is_aborted[state as usize]);
-    lints.add(stuck.unique_by(last_locution), |state| linter.stuck(state))?;
-    lints.add(fates.traps().unique_by(last_locution), |state| {
+    lints.add(linter.one_for_each_declaration(stuck)?, |state| linter.stuck(state))?;
+    lints.add(linter.one_for_each_declaration(fates.traps())?, |state| {
         let message = "after this dialogue it can go on for ever, but can no longer end normally";
         Ok(linter.after(Smell::NeverTerminates, message, fates.run_to(state))?.0)
     })?;
@@ -101,6 +98,25 @@ impl Linter<'_> {
             Ok(self.inspector.move_between(source, step.target, is_label)?.way())
         };
         run.into_iter().map(way).collect()
+    }
+
+    /// Of the states that one declaration leads to, the first stands for all.
+    fn one_for_each_declaration(
+        &mut self,
+        states: impl Iterator<Item = State>,
+    ) -> Result<Vec<State>> {
+        let declarations = self.protocol.alternatives.iter().map(|it| it.locution).counts();
+        let (mut seen, mut firsts) = (BTreeSet::new(), Vec::new());
+        for state in states {
+            let arrival = self.fates.arrival(state);
+            let locution = arrival.map(|(_, step)| made(self.moves, step).locution);
+            let is_ambiguous = locution.is_some_and(|locution| declarations[&locution] > 1);
+            let way = self.ways(Vec::from_iter(arrival.filter(|_| is_ambiguous)))?.pop();
+            firsts.extend(
+                seen.insert((locution, way.map(|(alternative, _)| alternative))).then_some(state),
+            );
+        }
+        Ok(firsts)
     }
 
     /// A finding about the end of `run`, placed at its last move. Also gives where it leads.
@@ -162,7 +178,13 @@ impl Linter<'_> {
                 let refusal = protocol.make_by(alternative, &made, now).map_err(unforeseen)?.err();
                 let allowed =
                     || Error::internal("the interpreter allows a move that is never legal");
-                refusals.push((refusal.ok_or_else(allowed)?, state, made));
+                let refusal = refusal.ok_or_else(allowed)?;
+                refusals.push((
+                    protocol.nearness(declared, &made, now, refusal),
+                    refusal,
+                    state,
+                    made,
+                ));
             }
         }
 
@@ -174,8 +196,8 @@ impl Linter<'_> {
             if is_alone { "" } else { "this declaration of " }
         );
         let lint = Lint::new(Smell::NeverLegal, &message, protocol.source.location(declared.span));
-        let Some((refusal, state, made)) =
-            refusals.into_iter().min_by_key(|(why, ..)| Reverse(why.nearness()))
+        let Some((_, refusal, state, made)) =
+            refusals.into_iter().min_by_key(|&(nearness, ..)| Reverse(nearness))
         else {
             return Ok(lint);
         };

@@ -96,6 +96,7 @@ pub fn classify(
     subjects.iter_mut().for_each(|subject| subject.tight_slashes = tight_slashes);
     let are_protocols = subjects.iter().all(|subject| subject.protocol().is_some());
     let view = options.view.unwrap_or_else(|| main_view(&subjects));
+    subjects.iter().try_for_each(|subject| subject.check_view(view))?;
     let protocols = || subjects.iter().filter(|subject| subject.protocol().is_some());
     let line_up = || {
         protocols()

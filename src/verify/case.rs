@@ -8,7 +8,7 @@ use super::{Check, require};
 use crate::diagnostic::Diagnostic;
 use crate::dialogue::{Graph, View, outcome_texts};
 use crate::error::{Error, Result};
-use crate::evidence::{Claim, Document, Settings};
+use crate::evidence::{Claim, Document, Orbits, Settings};
 use crate::limits::Budget;
 use crate::lts::{Lts, Pair, Side, State};
 use crate::notion::{Notion, Verdict};
@@ -31,6 +31,8 @@ pub struct Case<'a> {
     graphs: [OnceCell<Result<Graph>>; 2],
     latest: RefCell<Option<(View, Rc<Systems>)>>,
     is_assumed: Cell<bool>,
+    /// The last bisimulation up to symmetry that was found to be one.
+    pub(super) latest_orbits: RefCell<Option<Orbits>>,
 }
 
 /// Both inputs under one view.
@@ -74,8 +76,8 @@ impl<'a> Case<'a> {
         }
         let inputs = [left.input(budget)?, right.input(budget)?];
         let sides = Subject::pair(inputs, &settings.rename, &settings.abstraction())?;
-        let (graphs, latest, is_assumed) = Default::default();
-        Ok(Case { sides, settings, budget, most_work, graphs, latest, is_assumed })
+        let (graphs, latest, is_assumed, latest_orbits) = Default::default();
+        Ok(Case { sides, settings, budget, most_work, graphs, latest, is_assumed, latest_orbits })
     }
 
     /// Refuses a claim that has no meaning for these inputs and options.

@@ -35,12 +35,29 @@ pub fn spend(work: &mut u64, successors: usize, case: &Case<'_>) -> Result<(), L
 
 /// The listed pairs and all their images under the symmetry are a bisimulation.
 pub(super) fn orbits(case: &Case<'_>, claim: &Claim, evidence: &Orbits) -> Check<Shown> {
-    let Orbits { observe, classes, pairs } = evidence;
+    let Orbits { observe, pairs, .. } = evidence;
     require!(claim.notion != Notion::Syntactic, "a bisimulation does not decide `syntactic`");
     // Equal stores have equal unions.
     let is_finer = *observe == View { holdings: Some(Holdings::Stores), ..claim.observe };
     require!(*observe == claim.observe || is_finer, "the bisimulation is in another view");
     let lenses = lenses(case, *observe)?;
+    // One bisimulation often serves every claim of a certificate.
+    if case.latest_orbits.borrow().as_ref() != Some(evidence) {
+        check_closed(case, lenses, evidence)?;
+        case.latest_orbits.replace(Some(evidence.clone()));
+    }
+    let shown = Shown::new(
+        true,
+        format!("a bisimulation of {} up to symmetry", counted(pairs.len() + 1, "pair")),
+    );
+    Ok(Shown { cut: case.asks_for_cut(claim.notion).then_some(2), ..shown })
+}
+
+fn check_closed(
+    case: &Case<'_>,
+    lenses: [Lens<'_>; 2],
+    Orbits { classes, pairs, .. }: &Orbits,
+) -> Check {
     let named = Classes::named(classes, &lenses)
         .ok_or_else(|| invalid("the rules do not treat these names alike"))?;
     let (orbits, mut work) = (PlainOrbits::new(lenses, named), 0);
@@ -87,11 +104,7 @@ pub(super) fn orbits(case: &Case<'_>, claim: &Claim, evidence: &Orbits) -> Check
     let is_closed =
         answers_needed.iter().all(|answers| answers.iter().any(|target| listed.contains(target)));
     require!(is_closed, "a step has no answer that leads to a listed pair");
-    let shown = Shown::new(
-        true,
-        format!("a bisimulation of {} up to symmetry", counted(twins.len(), "pair")),
-    );
-    Ok(Shown { cut: case.asks_for_cut(claim.notion).then_some(2), ..shown })
+    Ok(())
 }
 
 /// One side has a run with these labels, and the other has none.

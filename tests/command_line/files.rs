@@ -16,6 +16,10 @@ fn no_output_replaces_an_input_or_another_model() {
         ("conform wary.dgs lib:continuous-update --html wary.dgs", "is an input"),
         ("find do.dgp true -o do.dgp", "is an input"),
         ("export do.dgp --to svg -o link.html", "is an input"),
+        ("export --to svg -o do.dgp faire.dgp", "named like a model"),
+        ("export faire.dgp --to dot -o shop.aut", "named like a model"),
+        ("find do.dgp true -o -", "needs the name of a file"),
+        ("compare do.dgp do.dgp --html new/", "is a directory"),
         ("classify --html do.dgp faire.dgp settle.dgp", "named like a model"),
         ("compare --certificate do.dgp faire.dgp settle.dgp", "named like a model"),
         ("compare do.dgp faire.dgp --html out --certificate ./out", "both name"),
@@ -87,6 +91,22 @@ fn a_full_disk_leaves_the_old_file_and_no_success() {
     for words in ["compare do.dgp do.dgp", "--help", "completions bash", "man", "play do.dgp"] {
         assert_eq!(desk.run_after("exec >/dev/full", words).status, 2, "{words}");
     }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_link_is_followed_and_a_stream_is_added_to() {
+    let desk = Desk::new();
+    desk.write("log", "old\n");
+    assert_eq!(
+        desk.run_after("exec >>log", "find do.dgp 'p in store(P1)' -o /dev/stdout").status,
+        0
+    );
+    let log = desk.read("log");
+    assert!(log.starts_with("old\nfound: ") && log.ends_with("\nP1: do(p)\n"), "{log}");
+    std::os::unix::fs::symlink("target", desk.path("link")).unwrap();
+    assert_eq!(desk.run("find do.dgp 'p in store(P1)' -o link").status, 0);
+    assert!(desk.path("link").is_symlink() && desk.read("target") == "P1: do(p)\n");
 }
 
 #[cfg(unix)]

@@ -88,3 +88,32 @@ fn a_closed_pipe_is_no_error_and_hides_no_verdict() {
         assert_eq!((ran.status, ran.err.as_str()), (status, ""), "{words}");
     }
 }
+
+/// The recipe runs as it is printed. Only `git` is stood in for.
+#[cfg(unix)]
+#[test]
+fn the_recipe_for_ci_passes_a_good_change_and_fails_each_bad_one() {
+    let manual = std::fs::read_to_string(in_repository("docs/install.md")).unwrap();
+    let recipe = manual.rsplit("```sh").next().unwrap().split("```").next().unwrap();
+    let desk = Desk::new();
+    std::fs::create_dir(desk.path("dialogues")).unwrap();
+    desk.write("dialogues/happy-path.txt", "seller: offer\nbuyer: accept");
+    let (offer, haggle) = (desk.read("offer.dgp"), desk.read("haggle.dgp"));
+    let unfair = offer.replace("{ commit seller to goods }", "");
+    for (released, changed, status) in
+        [(&haggle, &offer, 0), (&offer, &haggle, 1), (&unfair, &unfair, 1)]
+    {
+        desk.write("main.txt", released);
+        desk.write("order.dgp", changed);
+        let script = format!("git() {{ cat main.txt; }}; dialeq() {{ \"$0\" \"$@\"; }}{recipe}");
+        let mut shell = std::process::Command::new("sh");
+        let ran = Ran::from(
+            shell
+                .args(["-c", &script, env!("CARGO_BIN_EXE_dialeq")])
+                .current_dir(desk.path(""))
+                .output()
+                .unwrap(),
+        );
+        assert_eq!(ran.status, status, "{}{}", ran.out, ran.err);
+    }
+}

@@ -59,6 +59,7 @@ fn a_call_that_could_mislead_is_refused() {
         ("export do.dgp -o do.png", "does not show its format"),
         ("check fipa-request", "write `lib:fipa-request`"),
         ("check .", "is a folder"),
+        ("classify do.dgp shop.aut --observe states", "has no `states`"),
         ("novelty do.dgp --partition any", "not transitive"),
         ("check lib:fipa-requst", "did you mean `fipa-request`?"),
     ] {

@@ -79,6 +79,23 @@ fn a_state_that_nothing_reads_is_still_followed() {
 }
 
 #[test]
+fn each_declaration_that_gets_stuck_is_reported_with_its_own_speaker() {
+    let found = warnings(&parse(
+        "protocol P agents A, B states s, t, u, v locution go by B from s to t
+        locution cancel by B from s to u
+        locution cancel by B from t to v  may end when state == t",
+    ));
+    assert_eq!(
+        found.iter().map(|it| it.location.as_str()).collect_vec(),
+        ["test.dgp:2", "test.dgp:3"]
+    );
+    assert!(
+        found.iter().flat_map(|it| &it.notes).all(|note| note.starts_with("`B: ")),
+        "{found:?}"
+    );
+}
+
+#[test]
 fn warnings_fail_only_a_strict_check() {
     let desk = Desk::new();
     let status = |words| desk.run(words).status;

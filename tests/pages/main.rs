@@ -128,6 +128,24 @@ fn every_kind_of_result_has_a_page() {
 }
 
 #[test]
+fn a_column_of_several_lengths_does_not_claim_a_shared_one() {
+    let desk = Desk::new();
+    let protocol = |lengths| {
+        format!(
+            "protocol P agents A topics p var n: 0..40 = 0
+        locution go {{ when n < 40; n := n + 1; commit A to p }} may end when n in {lengths}"
+        )
+    };
+    desk.write("a.dgp", protocol("{1, 2, 20}"));
+    desk.write("b.dgp", protocol("{1, 3, 40}"));
+    let page = desk.run("compare a.dgp b.dgp -e equal-length --html -").out;
+    assert_eq!(
+        ["●</td>", "◄</td>", "►</td>", "○</td>"].map(|mark| page.matches(mark).count()),
+        [1; 4]
+    );
+}
+
+#[test]
 fn a_picture_is_well_formed_and_has_every_state_and_label() {
     let desk = hostile_desk();
     desk.write("odd.aut", "des (0,2,2)\n(0,\"\u{1b}<a&\u{FFFE}\",1)\n(1,END,1)");

@@ -26,7 +26,7 @@ impl Reports {
     /// Fails if the page could not be written, or would destroy something. Call it before the work.
     pub fn check(&self, inputs: &[impl AsRef<Path>]) -> Result<()> {
         match &self.html {
-            Some(path) if !files::is_stream(path) => files::check_result_file(path, inputs),
+            Some(path) if !files::is_stream(path) => files::check(path, None, inputs),
             Some(_) if self.json => {
                 Err(Diagnostic::new("`--html -` and `--json` would both be printed").into())
             }
@@ -78,7 +78,7 @@ impl Certified {
             let message = format!("`--html` and `--certificate` both name {}", path.display());
             return Err(Diagnostic::new(message).into());
         }
-        files::check_result_file(path, inputs)
+        files::check(path, None, inputs)
     }
 
     pub fn is_wanted(&self) -> bool {

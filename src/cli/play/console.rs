@@ -137,6 +137,9 @@ impl<'a> Console<'a> {
 
     fn why(&mut self, text: &str) -> Result<Reply> {
         let read = self.play.protocol().vocabulary.read_move(text);
+        if let Err(Unread::Malformed(problem)) = read {
+            return Ok(not_understood("`why` takes a whole move, or nothing", problem.help));
+        }
         let is_move = matches!(read, Ok(Some(_)));
         if self.offer(text, read)? == Reply::Done && is_move {
             self.play.undo(1);
@@ -152,7 +155,7 @@ impl<'a> Console<'a> {
 
     fn save(&mut self, path: &Path) -> Result<()> {
         let moves = self.play.dialogue();
-        let saved = files::check_result_file(path, &self.inputs)
+        let saved = files::check(path, None, &self.inputs)
             .and_then(|()| files::write_dialogue(path, &moves));
         self.has_failed_to_save =
             saved.as_ref().is_err_and(|error| output::complain(error) == Status::Error);

@@ -8,16 +8,25 @@ use crate::diagnostic::counted;
 use crate::exhibit::Chart;
 use crate::report::set;
 
-/// The shape and the class for neither side, the left, the right, and both.
-const MARKS: [(&str, &str); 4] = [("", "neither"), ("◄", "left"), ("►", "right"), ("●", "both")];
+/// The shape and the class for neither side, the left, the right and both; and for both in a column
+/// of several lengths, which they need not share.
+const MARKS: [(&str, &str); 5] =
+    [("", "neither"), ("◄", "left"), ("►", "right"), ("●", "both"), ("○", "each")];
+const EACH: usize = 4;
 
 pub(super) fn chart(chart: &Chart, [left, right]: [&str; 2]) -> Markup {
     if chart.rows.is_empty() {
         let extent = if chart.is_whole { "" } else { " among the short ones that were listed" };
         return html! { p { "Neither has a dialogue that ends normally" (extent) "." } };
     }
-    let meanings =
-        ["neither".to_owned(), format!("only {left}"), format!("only {right}"), "both".to_owned()];
+    let meanings = [
+        "neither".to_owned(),
+        format!("only {left}"),
+        format!("only {right}"),
+        "both".to_owned(),
+        "both, but perhaps at different lengths in that column".to_owned(),
+    ];
+    let has_ranges = chart.columns.iter().any(|it| it.last != Some(it.first));
     let opens_cell = |column: usize| column == 0 || chart.cells[column] != chart.cells[column - 1];
     html! {
         .scroll tabindex="0" { table.chart {
@@ -37,7 +46,8 @@ pub(super) fn chart(chart: &Chart, [left, right]: [&str; 2]) -> Markup {
                 tr {
                     th.outcome scope="row" { (plain(&set(&row.outcome))) }
                     @for (column, &[left, right]) in row.marks.iter().enumerate() {
-                        @let kind = usize::from(left) + 2 * usize::from(right);
+                        @let is_range = chart.columns[column].last != Some(chart.columns[column].first);
+                        @let kind = if left && right && is_range { EACH } else { usize::from(left) + 2 * usize::from(right) };
                         td.(MARKS[kind].1).opens[opens_cell(column)].witness[row.witness == Some(column)]
                             title=(plain(&meanings[kind])) { (MARKS[kind].0) }
                     }
@@ -46,7 +56,7 @@ pub(super) fn chart(chart: &Chart, [left, right]: [&str; 2]) -> Markup {
         } }
         p.legend {
             "A dialogue of that length can end with that outcome in: "
-            @for kind in [3, 1, 2] { span.(MARKS[kind].1) { (MARKS[kind].0) } " " (plain(&meanings[kind])) ". " }
+            @for kind in [3, 1, 2].into_iter().chain(has_ranges.then_some(EACH)) { span.(MARKS[kind].1) { (MARKS[kind].0) } " " (plain(&meanings[kind])) ". " }
             @if chart.rows[0].witness.is_some() { "The frame marks the dialogue shown above. " }
             @if chart.more_rows > 0 { "Not shown: " (counted(chart.more_rows, "more outcome")) ". " }
             @if !chart.is_whole { "Longer dialogues are too many to list." }

@@ -137,10 +137,11 @@ fn side_by_side(
     if !comparison.rename.is_empty() {
         remarks.line(format!("Renamed in {}: {}", sides[1].name, comparison.rename));
     }
-    if finding.verdict == Verdict::Undecided {
-        finding.reason.iter().for_each(|reason| remarks.line(format!("Undecided: {reason}.")));
+    let mut title = format!("{} and {}", left.file, right.file);
+    // The classes stand, even if a limit stops this second look.
+    match finding.reason.as_ref().filter(|_| finding.verdict == Verdict::Undecided) {
+        Some(reason) => remarks.line(format!("Their comparison is left out: {reason}.")),
+        None => title += &format!(": {} by {}", finding.verdict, finding.notion),
     }
-    let title =
-        format!("{} and {}: {} by {}", left.file, right.file, finding.verdict, finding.notion);
     Ok(section(&title, html! { (page(&remarks)) (pair.in_brief(finding)?) }))
 }

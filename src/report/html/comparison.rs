@@ -101,7 +101,9 @@ impl Pair<'_> {
                 if finding.verdict == Verdict::Different {
                     explain(&mut words, finding, self.names(), self.is_one_way);
                 }
-                let lead = shown.story.as_ref().map(|_| "The first line of play:");
+                let lead = shown.story.as_ref().map(
+                    |_| "The first line of play, with the steps of both sides numbered in turn:",
+                );
                 parts.push(html! { (page(&words)) @if let Some(lead) = lead { p { (lead) } } (exhibit(&shown, html! {})?) });
                 continue;
             };

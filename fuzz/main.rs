@@ -1,8 +1,9 @@
 //! Feeds libFuzzer's inputs to the reader that `DIALEQ_FUZZ` names. `scripts/fuzz` runs it.
 
 #![no_main]
+#![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 
-#[path = "../../tests/hardening/readers.rs"]
+#[path = "../tests/hardening/readers.rs"]
 mod readers;
 
 use std::sync::LazyLock;
