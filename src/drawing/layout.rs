@@ -1,7 +1,7 @@
 //! Where the parts of a drawing go.
 //!
-//! The label of an arrow between two states is laid out as a node on that arrow. Placed afterwards,
-//! a label in a crowded picture can end up beside another arrow than its own.
+//! Each arrow's label is laid out as a node on that arrow. Placed afterwards, a label can end up
+//! beside another arrow than its own, or under a state.
 
 use graphlay::{
     Direction, Edge, Effort, EffortBudget, Graph, LayoutError, LayoutOptions, Node, NodeId, Point,
@@ -12,7 +12,7 @@ use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::{Bfs, VisitMap, Visitable};
 
-use super::{Arrow, Drawing, past_limit};
+use super::{Drawing, past_limit};
 use crate::error::{Error, Result};
 
 /// The layout takes time for each layer that an arrow crosses.
@@ -38,20 +38,21 @@ impl Drawing {
         graph.nodes.extend(states.iter().map(|&size| Node { size, ..Node::default() }));
         let edge =
             |source: usize, target: usize| Edge::new(NodeId(source as u32), NodeId(target as u32));
-        for ((arrow, &size), reverse_for_ranking) in
-            self.arrows.iter().zip(labels).zip(self.points_back())
+        for ((arrow, &size), points_back) in self.arrows.iter().zip(labels).zip(self.points_back())
         {
             let ([source, target], label) = (arrow.ends, graph.nodes.len());
-            if source == target {
-                graph.edges.push(Edge { label_size: Some(size), ..edge(source, target) });
-            } else {
-                graph.nodes.push(Node { size, ..Node::default() });
-                let halves = [edge(source, label), edge(label, target)];
-                // A heavy edge is kept short and straight.
-                let weight =
-                    if arrow.labels.iter().any(|(moves, _)| !moves.is_empty()) { 8.0 } else { 1.0 };
-                graph.edges.extend(halves.map(|half| Edge { reverse_for_ranking, weight, ..half }));
-            }
+            // A heavy edge is kept short and straight.
+            let weight =
+                if arrow.labels.iter().any(|(moves, _)| !moves.is_empty()) { 8.0 } else { 1.0 };
+            graph.nodes.push(Node { size, ..Node::default() });
+            graph.edges.extend([
+                Edge { weight, reverse_for_ranking: points_back, ..edge(source, label) },
+                Edge {
+                    weight,
+                    reverse_for_ranking: points_back || source == target,
+                    ..edge(label, target)
+                },
+            ]);
         }
         if let Some(start) = self.nodes.iter().position(|node| node.is_start) {
             graph.edges.push(edge(graph.nodes.len(), start));
@@ -66,29 +67,14 @@ impl Drawing {
             })?;
 
         let mut boxes = layout.nodes.iter().map(|node| Rect::from_center(node.center, node.size));
-        let (states, mut routes) =
-            (boxes.by_ref().take(states.len()).collect(), layout.edges.iter());
-        let course = |(arrow, &size): (&Arrow, &Size)| {
-            let first = routes.next()?;
-            Some(match arrow.ends[0] == arrow.ends[1] {
-                true => Course {
-                    points: first.points.clone(),
-                    label: Rect::from_center(first.label_anchor?, size),
-                },
-                false => Course {
-                    points: [&first.points[..], &routes.next()?.points].concat(),
-                    label: boxes.next()?,
-                },
-            })
-        };
-        let arrows: Option<Vec<Course>> = self.arrows.iter().zip(labels).map(course).collect();
-        let arrows = arrows.ok_or_else(|| Error::internal("an arrow was not laid out"))?;
-        let start = routes
-            .next()
-            .zip(boxes.next())
-            .map(|(route, label)| Course { points: route.points.clone(), label });
-        let bounds = arrows.iter().fold(layout.bounds, |all, arrow| all.union(arrow.label));
-        Ok(Placed { bounds, states, arrows, start })
+        let states = boxes.by_ref().take(states.len()).collect();
+        // The start's arrow has only one half.
+        let mut courses = layout.edges.chunks(2).zip(boxes).map(|(halves, label)| Course {
+            points: halves.iter().flat_map(|half| half.points.iter().copied()).collect(),
+            label,
+        });
+        let arrows = courses.by_ref().take(labels.len()).collect();
+        Ok(Placed { bounds: layout.bounds, states, arrows, start: courses.next() })
     }
 
     /// For each arrow, whether it closes a cycle by going to a state that is nearer the start.
@@ -138,7 +124,7 @@ fn options(arrows: usize) -> LayoutOptions {
     };
     options.effort =
         if arrows > MOST_UNTANGLED_WITH_CARE { Effort::Custom(hasty) } else { Effort::Fast };
-    // Loops have the sides of a state to themselves.
+
     options.routing.port_sides = PortSides::FacingOnly;
     (options.spacing.layer_gap, options.spacing.node_gap, options.spacing.dummy_gap) =
         (26.0, 18.0, 20.0);

@@ -140,7 +140,9 @@ impl<'a> Stage<'a> {
             Some((path, followed)) => {
                 let extent = match followed {
                     _ if cues.is_empty() => return Ok((path, None)),
-                    _ if followed == cues.len() => "It has a run with the same labels".to_owned(),
+                    _ if followed == cues.len() => {
+                        "It can follow every step, and differs in what can happen then".to_owned()
+                    }
                     0 => "It cannot follow the first step".to_owned(),
                     _ => format!(
                         "It follows {}, and no run of it follows more",

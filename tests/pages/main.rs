@@ -146,6 +146,32 @@ fn a_column_of_several_lengths_does_not_claim_a_shared_one() {
 }
 
 #[test]
+fn no_label_hides_a_state_or_another_label() {
+    let desk = hostile_desk();
+    for words in ["hostile.dgp", "do-undo.dgp --observe moves,stores", "login.dot", "tender.dgp"] {
+        let svg = desk.run(&format!("export {words} --to svg")).out;
+        let tree = roxmltree::Document::parse(&svg).unwrap();
+        let outlines = tree
+            .descendants()
+            .filter(|node| node.has_tag_name("g"))
+            .filter_map(|group| group.children().find(|it| it.has_tag_name("rect")));
+        let extents = outlines.map(|rect| {
+            let number = |name| rect.attribute(name).unwrap().parse::<f64>().unwrap();
+            [("x", "width"), ("y", "height")]
+                .map(|(start, size)| (number(start), number(start) + number(size)))
+        });
+        let extents = extents.collect::<Vec<_>>();
+        assert!(extents.len() > 4, "{words}");
+        for (at, one) in extents.iter().enumerate() {
+            let overlaps = |other: &[(f64, f64); 2]| {
+                one.iter().zip(other).all(|(a, b)| a.0 < b.1 && b.0 < a.1)
+            };
+            assert!(!extents[..at].iter().any(overlaps), "{words}");
+        }
+    }
+}
+
+#[test]
 fn a_picture_is_well_formed_and_has_every_state_and_label() {
     let desk = hostile_desk();
     desk.write("odd.aut", "des (0,2,2)\n(0,\"\u{1b}<a&\u{FFFE}\",1)\n(1,END,1)");
