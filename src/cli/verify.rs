@@ -34,7 +34,7 @@ pub fn run(arguments: Arguments, budget: &Budget) -> Result<Status> {
             Err(error) => statuses.push(output::complain(&error)),
             Ok(stored) => {
                 let verified = Verified::of(path.display().to_string(), &stored, budget);
-                page.append(report::verification(&stored, &verified));
+                page.append(report::verified(&stored, &verified));
                 statuses.push(match verified.validity() {
                     Validity::Valid => Status::Yes,
                     Validity::PartlyChecked => Status::Undecided,

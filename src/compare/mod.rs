@@ -3,6 +3,7 @@
 mod bounded;
 mod engines;
 mod explicit;
+mod judge;
 mod narrator;
 mod plan;
 mod refines;

@@ -83,10 +83,15 @@ pub struct Goal<'a> {
     pub must_end: bool,
 }
 
-/// Grounds the protocol that `lens` looks at, and keeps what `goal` reads too.
-pub fn compile(
-    lens: &Lens<'_>,
+/// Grounds the protocol that `lens` looks at.
+pub fn compile(lens: &Lens<'_>, budget: &Budget) -> Result<Compiled, Limit> {
+    compile_for(None, lens, budget)
+}
+
+/// The same, with whatever a goal reads kept too.
+pub fn compile_for(
     goal: Option<Goal<'_>>,
+    lens: &Lens<'_>,
     budget: &Budget,
 ) -> Result<Compiled, Limit> {
     let mut grounder = grounder::Grounder::new(lens.protocol, budget);

@@ -18,6 +18,7 @@ mod run;
 mod step;
 mod strategy;
 mod variables;
+mod view;
 
 use std::collections::BTreeSet;
 
@@ -25,7 +26,7 @@ pub use conduct::{Conduct, Lapse, Level, Scene, Terms};
 pub use confirm::{Way, moves_in};
 pub use evaluate::{Evaluator, constant, triggered};
 pub use graph::Graph;
-pub use observe::{Fact, Holdings, Lens, Outcome, View, label_text, outcome_texts};
+pub use observe::{Fact, Lens, Outcome, label_text, outcome_texts};
 pub(crate) use recall::Recall;
 pub use refusal::Refusal;
 pub use relevance::Relevance;
@@ -33,6 +34,7 @@ pub use replay::{Replay, Violation, replay};
 pub use run::{Run, Standing};
 pub use step::{Status, Successor};
 pub use strategy::{Firing, Heard, Offer};
+pub use view::{Holdings, View};
 
 use crate::error::Error;
 use crate::language::value::{Scalar, Value};

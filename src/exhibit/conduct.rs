@@ -3,12 +3,12 @@
 use itertools::Itertools;
 
 use super::Exhibit;
+use super::graph::{MOST_STATES_LISTED, graph, own_path, space};
 use super::listed::Listed;
 use super::minimised::Minimised;
 use super::quotation::Quotations;
 use super::script::{Cue, Taken};
 use super::space::Space;
-use super::stage::{MOST_STATES_LISTED, graph, own_path, space};
 use super::story::{Beat, Story};
 use super::unfolding::Unfolding;
 use crate::compare::Utterance;

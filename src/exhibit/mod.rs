@@ -5,6 +5,7 @@
 
 mod chart;
 mod conduct;
+mod graph;
 mod listed;
 mod minimised;
 mod quotation;
@@ -17,9 +18,10 @@ mod unfolding;
 
 pub use chart::{Chart, ChartRow};
 pub use conduct::lapse;
+pub use graph::left_out;
 pub use listed::picture;
 pub use quotation::Quotation;
-pub use stage::{Stage, left_out};
+pub use stage::Stage;
 pub use story::{Beat, Holding, Story};
 
 use crate::drawing::Drawing;

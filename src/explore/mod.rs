@@ -13,7 +13,7 @@ mod worker;
 pub use inspector::{Census, Inspector};
 pub use outcomes::Outcomes;
 
-use crate::compile::{Compiled, Goal, compile};
+use crate::compile::{Compiled, Goal, compile_for};
 use crate::dialogue::{Lens, Way};
 use crate::error::Result;
 use crate::limits::{Budget, Limit};
@@ -32,7 +32,7 @@ struct Space<'a> {
 
 impl<'a> Space<'a> {
     fn of(lens: &Lens<'a>, goal: Option<Goal<'_>>, budget: &Budget) -> Result<Self, Limit> {
-        let compiled = compile(lens, goal, budget)?;
+        let compiled = compile_for(goal, lens, budget)?;
         Ok(Space { lens: lens.clone(), packing: Packing::of(&compiled.slots), compiled })
     }
 

@@ -1,7 +1,8 @@
 //! A branching argument, in words.
 
-use super::evidence::{abridged, alternatives, cells};
+use super::evidence::alternatives;
 use super::page::{Dim, Page, Text};
+use super::rows::{abridged, cells};
 use crate::compare::{Argument, Challenge, Utterance};
 use crate::diagnostic::counted;
 

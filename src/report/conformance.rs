@@ -2,8 +2,8 @@
 
 use itertools::Itertools;
 
-use super::evidence::abridged;
 use super::page::{Bad, Bold, Dim, Good, Page, Text, Unsure};
+use super::rows::abridged;
 use crate::conformance::{Conformance, Finding, Habits, QuickTest, RuleText, Verdict, Witness};
 use crate::diagnostic::{counted, listed};
 use crate::dialogue::Level;

@@ -1,8 +1,8 @@
 //! The report of `dialeq find`.
 
-use super::evidence::steps;
 use super::page::{Bad, Good, Page, Text, Unsure};
 use super::replay::progress;
+use super::rows::steps;
 use crate::compare::Engine;
 use crate::diagnostic::counted;
 use crate::find::{Existence, Search};

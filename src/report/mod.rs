@@ -13,6 +13,7 @@ mod novelty;
 mod page;
 pub mod play;
 mod replay;
+mod rows;
 mod rules;
 mod survey;
 mod syntax;
@@ -27,8 +28,8 @@ pub use library::library;
 pub use novelty::novelty;
 pub use page::Page;
 pub use replay::{log, replay};
-pub use survey::{survey, surveys};
-pub use verification::verification;
+pub use survey::{strategy_survey, survey, surveys};
+pub use verification::{conformance_verification, novelty_verification, verification, verified};
 
 /// `{p, q}`.
 fn set(members: &[String]) -> String {

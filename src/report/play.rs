@@ -1,8 +1,8 @@
 //! What `dialeq play` shows.
 
-use super::evidence::numbered;
 use super::page::{Bad, Bold, Dim, Page, Text};
 use super::replay::{after, ways};
+use super::rows::numbered;
 use crate::diagnostic::counted;
 use crate::play::Position;
 

@@ -2,8 +2,8 @@
 
 use itertools::Itertools;
 
-use super::evidence::numbered;
 use super::page::{Bold, Page, Text, Unsure};
+use super::rows::numbered;
 use super::set;
 use crate::diagnostic::{counted, listed};
 use crate::lint::Lints;
@@ -84,7 +84,7 @@ fn findings(page: &mut Page, lints: &Lints) {
 }
 
 /// What was checked of a strategy, and what was not.
-fn strategy_survey(survey: &StrategySurvey) -> Page {
+pub fn strategy_survey(survey: &StrategySurvey) -> Page {
     let StrategySurvey { name, file, against } = survey;
     let mut page = Page::default();
     match against {

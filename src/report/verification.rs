@@ -19,11 +19,11 @@ fn word(validity: Validity) -> Text {
 }
 
 /// What a certificate is about, and what became of each of its claims.
-pub fn verification(stored: &Stored, Verified { file, verification }: &Verified) -> Page {
+pub fn verified(stored: &Stored, Verified { file, verification }: &Verified) -> Page {
     use AnyVerification as Found;
     match (stored, verification) {
         (Stored::Comparison(stored), Found::Comparison(found)) => {
-            comparison_verification(file, stored, found)
+            self::verification(file, stored, found)
         }
         (Stored::Conformance(stored), Found::Conformance(found)) => {
             conformance_verification(file, stored, found)
@@ -35,11 +35,8 @@ pub fn verification(stored: &Stored, Verified { file, verification }: &Verified)
     }
 }
 
-fn comparison_verification(
-    file: &str,
-    certificate: &Certificate,
-    verification: &Verification,
-) -> Page {
+/// The same for a certificate about two inputs.
+pub fn verification(file: &str, certificate: &Certificate, verification: &Verification) -> Page {
     let mut page = heading(file, verification);
     if verification.reason.is_some() {
         return page;
@@ -109,7 +106,7 @@ fn heading<T>(file: &str, verification: &Verification<T>) -> Page {
 }
 
 /// The same for a certificate about a strategy.
-fn conformance_verification(
+pub fn conformance_verification(
     file: &str,
     certificate: &ConformanceCertificate,
     verification: &Verification<CheckedLevel>,
@@ -135,7 +132,7 @@ fn conformance_verification(
 }
 
 /// The same for a certificate about a library. Only the entries that need remark are listed.
-fn novelty_verification(
+pub fn novelty_verification(
     file: &str,
     certificate: &NoveltyCertificate,
     verification: &Verification<CheckedEntry>,

@@ -33,11 +33,13 @@ use search::Search;
 pub use seek::{Seeker, Sighting};
 use unroll::{Frame, Rules};
 
+/// The greatest bound.
+pub const MAX_BOUND: u32 = 10_000;
+
 /// Fails if `bound` is too great to unroll.
 pub fn check_bound(bound: Option<u32>) -> Result<()> {
-    const MOST: u32 = 10_000;
-    if bound.is_some_and(|bound| bound > MOST) {
-        return Err(Diagnostic::new(format!("`--bound` is past the limit of {MOST}")).into());
+    if bound.is_some_and(|bound| bound > MAX_BOUND) {
+        return Err(Diagnostic::new(format!("`--bound` is past the limit of {MAX_BOUND}")).into());
     }
     Ok(())
 }

@@ -7,7 +7,7 @@ use super::terms::Terms;
 use super::unroll::{Rules, Run, Start};
 use super::{Effort, Query};
 use crate::compile::circuit::Bit;
-use crate::compile::{Goal, compile};
+use crate::compile::{Goal, compile_for};
 use crate::dialogue::{Lens, View, Way};
 use crate::error::{Error, Result};
 use crate::limits::{Budget, Limit};
@@ -53,7 +53,7 @@ impl<'a> Seeker<'a> {
     pub fn new(goal: Goal<'a>, uses_symmetry: bool, budget: &'a Budget) -> Result<Self> {
         let (protocol, condition) = (goal.condition.protocol, goal.condition.source.text());
         let lens = Lens::new(protocol, View::MOVES);
-        let compiled = compile(&lens, Some(goal), budget)?;
+        let compiled = compile_for(Some(goal), &lens, budget)?;
         let classes = uses_symmetry.then(|| Classes::respecting(protocol, condition));
         let rules = Rules::new((&protocol.name, lens), compiled, &[]);
         Ok(Seeker { rules, classes: classes.unwrap_or_default(), budget })

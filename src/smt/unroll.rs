@@ -91,8 +91,7 @@ impl<'a> Rules<'a> {
         sides: [(&'a str, Lens<'a>); 2],
         budget: &Budget,
     ) -> Result<([Rules<'a>; 2], Vec<Fact>)> {
-        let [left, right] =
-            [compile(&sides[0].1, None, budget)?, compile(&sides[1].1, None, budget)?];
+        let [left, right] = [compile(&sides[0].1, budget)?, compile(&sides[1].1, budget)?];
         let facts = left
             .facts
             .iter()

@@ -34,10 +34,7 @@ pub fn feed(reader: &str, bytes: &[u8]) {
         }),
         "dialogue" => log(&PERSUASION, Some(logs::Format::Dialogue), bytes),
         "acl" => log(&REQUEST, Some(logs::Format::Fipa), bytes),
-        "json-logs" => [&REQUEST, &MCP, &A2A].into_iter().try_for_each(|against| {
-            show_refusal(log(against, None, bytes));
-            Ok(())
-        }),
+        "json-logs" => log(protocol_for(&String::from_utf8_lossy(bytes)), None, bytes),
         "verify" => source().and_then(|text| certificate(text.text())),
         "options" => source().and_then(|text| options(text.text())),
         _ => panic!("there is no reader `{reader}`"),
@@ -76,6 +73,14 @@ static REQUEST: LazyLock<Protocol> = LazyLock::new(|| built_in("fipa-request"));
 static MCP: LazyLock<Protocol> = LazyLock::new(|| built_in("mcp-2025-11-25"));
 static A2A: LazyLock<Protocol> = LazyLock::new(|| built_in("a2a-task-0-3"));
 
+fn protocol_for(log: &str) -> &'static Protocol {
+    match (log.contains("data:"), log.contains("jsonrpc")) {
+        (true, _) => &A2A,
+        (_, true) => &MCP,
+        _ => &REQUEST,
+    }
+}
+
 fn protocol(source: Source) -> Result<()> {
     let input = Input::parse(source, Format::Protocol, &Reading::default(), &budget())?;
     stays_text(&report::survey(&survey::survey(input, None, &budget())?).render(false));
@@ -113,7 +118,7 @@ fn log(against: &Protocol, format: Option<logs::Format>, bytes: &[u8]) -> Result
 fn certificate(text: &str) -> Result<()> {
     let stored = Stored::parse("fuzzed", text)?;
     let verified = Verified::of("fuzzed", &stored, &budget());
-    stays_text(&report::verification(&stored, &verified).render(false));
+    stays_text(&report::verified(&stored, &verified).render(false));
     match (&stored, verified.validity()) {
         (Stored::Comparison(stored), Validity::Valid) => engines_agree(stored),
         _ => Ok(()),

@@ -9,11 +9,12 @@ use std::sync::Mutex;
 use hashbrown::HashSet;
 use itertools::Itertools;
 
-use super::canonical::{Canonical, Scratch};
+use super::canonical::Canonical;
+use super::lifter::Lifter;
 use super::stepper::{Found, Search, Stepper};
 use super::{Orbits, Played};
 use crate::compare::Vacuity;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::limits::{Budget, Limit};
 use crate::lts::{Label, Labels, Predecessors, Side, State};
 
@@ -24,9 +25,6 @@ const MISMATCHED: u32 = 1;
 const GOES_ON: u32 = 2;
 const ENDS_BARE: u32 = 3;
 const ENDS_COMMITTED: u32 = 4;
-
-/// A position, and the depth within which the challenger wins there.
-type Sequel = (Vec<u64>, u32);
 
 /// A step or an ending that the other side cannot answer well.
 #[derive(Clone, Debug)]
@@ -48,11 +46,11 @@ pub enum Game {
     Lost(Vec<Challenge>),
 }
 
-type Steppers<'a> = [Stepper<'a>; 2];
+pub(super) type Steppers<'a> = [Stepper<'a>; 2];
 type Steps<'s> = &'s [(Label, usize, usize)];
 
 /// Each label's steps on the two sides, in an order that does not depend on the labels' numbers.
-fn by_label<'s>(steppers: &'s Steppers<'_>) -> Vec<[Steps<'s>; 2]> {
+pub(super) fn by_label<'s>(steppers: &'s Steppers<'_>) -> Vec<[Steps<'s>; 2]> {
     let [left, right] =
         steppers.each_ref().map(|stepper| stepper.steps.chunk_by(|a, b| a.0 == b.0));
     let mut groups = left
@@ -163,11 +161,11 @@ impl Orbits<'_> {
     }
 }
 
-fn locked(labels: &Mutex<Labels>) -> std::sync::MutexGuard<'_, Labels> {
+pub(super) fn locked(labels: &Mutex<Labels>) -> std::sync::MutexGuard<'_, Labels> {
     labels.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
 }
 
-fn load(steppers: &mut Steppers<'_>, positions: &[u64], width: usize) {
+pub(super) fn load(steppers: &mut Steppers<'_>, positions: &[u64], width: usize) {
     let left_width = steppers[0].space.packing.width();
     steppers[0].load(positions.chunks_exact(width).map(|position| &position[..left_width]));
     steppers[1].load(positions.chunks_exact(width).map(|position| &position[left_width..]));
@@ -270,100 +268,4 @@ fn solve<Worker: Send>(search: &Search<Worker>, budget: &Budget) -> Result<Vec<u
         candidates = sources.map(|&source| source as usize).sorted_unstable().dedup().collect();
     }
     Ok(lost_in)
-}
-
-/// Follows the winning strategy through real configurations.
-struct Lifter<'a> {
-    steppers: Steppers<'a>,
-    canonical: &'a Canonical<'a>,
-    search: &'a Search<Steppers<'a>>,
-    lost_in: Vec<u32>,
-    labels: &'a Mutex<Labels>,
-    ignores_end: bool,
-}
-
-impl Lifter<'_> {
-    fn argument(mut self, start: Vec<u64>) -> Result<Vec<Challenge>> {
-        const MOST_AFTER_THE_FIRST_BRANCH: usize = 200;
-        let (mut challenges, mut scratch) = (Vec::<Challenge>::new(), Scratch::default());
-        let (mut pending, mut most) =
-            (vec![(start, self.lost_in[0], None::<(usize, usize)>)], usize::MAX);
-        while let Some((position, depth, origin)) =
-            pending.pop().filter(|_| challenges.len() < most)
-        {
-            let number = challenges.len();
-            origin
-                .into_iter()
-                .for_each(|(earlier, answer)| challenges[earlier].answers[answer].1 = Some(number));
-            let (challenge, next) = self
-                .challenge(&position, depth, &mut scratch)
-                .ok_or_else(|| Error::internal("a lost position has no challenge"))?;
-            most =
-                if next.is_empty() { most.min(number + MOST_AFTER_THE_FIRST_BRANCH) } else { most };
-            pending.extend(
-                next.into_iter()
-                    .enumerate()
-                    .rev()
-                    .map(|(answer, (position, depth))| (position, depth, Some((number, answer)))),
-            );
-            challenges.push(challenge);
-        }
-        Ok(challenges)
-    }
-
-    /// A challenge that wins within `depth` steps, and the positions that its answers lead to.
-    fn challenge(
-        &mut self,
-        position: &[u64],
-        depth: u32,
-        scratch: &mut Scratch,
-    ) -> Option<(Challenge, Vec<Sequel>)> {
-        load(&mut self.steppers, position, position.len());
-        let can_end = self.steppers.each_ref().map(|stepper| stepper.can_end(0));
-        if can_end[0] != can_end[1] && !self.ignores_end {
-            let side = if can_end[0] { Side::Left } else { Side::Right };
-            return Some((Challenge { side, step: None, answers: Vec::new() }, Vec::new()));
-        }
-        self.steppers.iter_mut().for_each(|stepper| stepper.expand(0));
-        let steppers = &self.steppers;
-        let played = |side: Side, step: (Label, usize, usize)| {
-            let ground = &steppers[side].space.compiled.moves[step.1];
-            Played {
-                alternative: ground.alternative,
-                made: ground.made.clone(),
-                label: locked(self.labels).texts()[step.0 as usize].clone(),
-            }
-        };
-        let groups = by_label(steppers);
-        let candidates =
-            Side::BOTH.into_iter().cartesian_product(&groups).flat_map(|(side, steps)| {
-                steps[side].iter().map(move |&step| (side, step, steps[side.other()]))
-            });
-        candidates.sorted_by_key(|&(side, step, answers)| (answers.len(), side, step.1)).find_map(
-            |(side, step, answers)| {
-                let reached = answers.iter().map(|&answer| {
-                    let mut steps = [answer; 2];
-                    steps[side] = step;
-                    let position =
-                        [steppers[0].target(steps[0]), steppers[1].target(steps[1])].concat();
-                    let mut orbit = position.clone();
-                    self.canonical.apply(&mut orbit, scratch);
-                    let number = self.search.known.find(&orbit)?;
-                    let lost_in = self.lost_in[number as usize];
-                    (1..depth).contains(&lost_in).then_some((number, answer, position, lost_in))
-                });
-                let reached = reached
-                    .collect::<Option<Vec<_>>>()?
-                    .into_iter()
-                    .sorted_by_key(|(_, answer, _, lost_in)| (!lost_in, answer.1))
-                    .unique_by(|(number, ..)| *number);
-                let (answers, next) = reached
-                    .map(|(_, answer, position, lost_in)| {
-                        ((played(side.other(), answer), None), (position, lost_in))
-                    })
-                    .unzip();
-                Some((Challenge { side, step: Some(played(side, step)), answers }, next))
-            },
-        )
-    }
 }

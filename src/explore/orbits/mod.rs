@@ -3,6 +3,7 @@
 mod canonical;
 mod game;
 mod layout;
+mod lifter;
 mod quotient;
 mod stepper;
 
