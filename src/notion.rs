@@ -117,6 +117,11 @@ impl Notion {
         Notion::WeakTrace,
     ];
 
+    /// Every notion.
+    pub fn all() -> impl Iterator<Item = Notion> + Clone {
+        NAMES.iter().map(|&(notion, _)| notion)
+    }
+
     /// Whether equivalent systems show the same labels and outcomes, which a search over renamings needs.
     pub fn survives_renaming(self) -> bool {
         !matches!(self, Notion::Syntactic | Notion::FailuresDivergence)
@@ -179,7 +184,7 @@ impl JsonSchema for Notion {
     }
 
     fn json_schema(_: &mut SchemaGenerator) -> Schema {
-        json_schema!({ "enum": NAMES.iter().map(|(_, names)| names[0]).collect_vec() })
+        json_schema!({ "enum": Notion::all().collect_vec() })
     }
 }
 
@@ -189,7 +194,7 @@ impl FromStr for Notion {
     fn from_str(name: &str) -> Result<Self, String> {
         NAMES.iter().find(|(_, names)| names.contains(&name)).map(|(notion, _)| *notion).ok_or_else(
             || {
-                let mut known = NAMES.iter().map(|(_, names)| names[0]);
+                let mut known = Notion::all().map(<&str>::from);
                 // These are close in spelling to other notions, which a hint must not pass off.
                 let is_only_in_mcrl2 =
                     ["dpweak-bisim", "ready-sim", "coupled-sim", "failures"].contains(&name);

@@ -1,8 +1,11 @@
 //! `dialeq completions`.
 
-use clap::{Args, CommandFactory};
+use clap::builder::PossibleValuesParser;
+use clap::{Arg, Args, Command, CommandFactory};
 use clap_complete::{Generator, Shell};
 use dialeq::Result;
+use dialeq::dialogue::View;
+use dialeq::notion::Notion;
 
 use super::{Cli, Status, output};
 
@@ -18,8 +21,23 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Result<Status> {
-    let mut command = Cli::command().bin_name("dialeq");
+    let mut command = Cli::command().bin_name("dialeq").mut_subcommands(offer_values);
     command.build();
     output::to_stdout(|out| arguments.shell.try_generate(&command, out))?;
     Ok(Status::Yes)
+}
+
+/// Notions and views have parsers of their own, so clap does not know what to offer for them.
+fn offer_values(command: Command) -> Command {
+    let notions: Vec<Notion> = match command.get_name() {
+        "refines" => Notion::PREORDERS.into(),
+        "export" => Notion::MINIMISABLE.into(),
+        _ => Notion::all().collect(),
+    };
+    command.mut_args(|option: Arg| match option.get_long() {
+        Some("equivalence" | "preorder") => option
+            .value_parser(PossibleValuesParser::new(notions.iter().map(|&it| <&str>::from(it)))),
+        Some("observe") => option.value_parser(View::WORDS),
+        _ => option,
+    })
 }

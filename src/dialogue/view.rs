@@ -8,8 +8,6 @@ use std::borrow::Cow;
 use std::fmt;
 use std::str::FromStr;
 
-const VIEWS: [&str; 4] = ["commitments", "stores", "moves", "states"];
-
 /// How commitments are seen.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Holdings {
@@ -32,6 +30,8 @@ pub struct View {
 }
 
 impl View {
+    /// What `--observe` can list.
+    pub const WORDS: [&str; 4] = ["commitments", "stores", "moves", "states"];
     /// `--observe commitments`.
     pub const COMMITMENTS: View =
         View { moves: false, holdings: Some(Holdings::Commitments), states: false };
@@ -62,13 +62,13 @@ impl TryFrom<Vec<String>> for View {
     type Error = String;
 
     fn try_from(words: Vec<String>) -> Result<Self, String> {
-        if let Some(word) = words.iter().find(|word| !VIEWS.contains(&word.as_str())) {
-            let help = did_you_mean(word, VIEWS)
-                .unwrap_or_else(|| format!("the views are {}", VIEWS.join(", ")));
+        if let Some(word) = words.iter().find(|word| !View::WORDS.contains(&word.as_str())) {
+            let help = did_you_mean(word, View::WORDS)
+                .unwrap_or_else(|| format!("the views are {}", View::WORDS.join(", ")));
             return Err(format!("`{word}` is not a view; {help}"));
         }
         let [commitments, stores, moves, states] =
-            VIEWS.map(|word| words.iter().any(|given| given == word));
+            View::WORDS.map(|word| words.iter().any(|given| given == word));
         let holdings = match (commitments, stores) {
             (true, true) => {
                 return Err(
@@ -88,7 +88,7 @@ impl JsonSchema for View {
     }
 
     fn json_schema(_: &mut SchemaGenerator) -> Schema {
-        json_schema!({ "type": "array", "items": { "enum": VIEWS }, "minItems": 1, "uniqueItems": true })
+        json_schema!({ "type": "array", "items": { "enum": View::WORDS }, "minItems": 1, "uniqueItems": true })
     }
 }
 

@@ -51,6 +51,26 @@ fn each_command_has_an_example_a_man_page_a_completion_and_a_row_in_the_manual()
     }
 }
 
+#[cfg(unix)]
+#[test]
+fn bash_completes_the_notions_that_a_command_takes() {
+    let script = Desk::new().run("completions bash").out;
+    let offered = |command: &str, option: &str, start: &str| {
+        let typed = format!(
+            "COMP_WORDS=(dialeq {command} {option} {start}); COMP_CWORD=3
+            _dialeq dialeq {start} {option}; echo -n ${{COMPREPLY[@]}}"
+        );
+        let desk = Desk::new();
+        desk.write("typed.bash", format!("{script}\n{typed}"));
+        let mut bash = std::process::Command::new("bash");
+        Ran::from(bash.arg(desk.path("typed.bash")).output().unwrap()).out
+    };
+    assert_eq!(offered("compare", "-e", "si"), "similar-length simulation");
+    assert_eq!(offered("refines", "-p", "si"), "simulation");
+    assert_eq!(offered("export", "-e", "weak"), "weak-bisimulation weak-trace");
+    assert_eq!(offered("check", "--observe", "st"), "stores states");
+}
+
 #[test]
 fn no_color_outranks_forced_colour() {
     let desk = Desk::new();

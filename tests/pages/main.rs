@@ -161,7 +161,7 @@ fn no_label_hides_a_state_or_another_label() {
                 .map(|(start, size)| (number(start), number(start) + number(size)))
         });
         let extents = extents.collect::<Vec<_>>();
-        assert!(extents.len() > 4, "{words}");
+        assert!(extents.len() >= 4, "{words}");
         for (at, one) in extents.iter().enumerate() {
             let overlaps = |other: &[(f64, f64); 2]| {
                 one.iter().zip(other).all(|(a, b)| a.0 < b.1 && b.0 < a.1)

@@ -67,7 +67,8 @@ impl<'a> Console<'a> {
     /// A model error is shown, and the play goes on, since the move that led to it can be undone.
     fn survive<T>(&mut self, result: Result<T>, instead: T) -> Result<T> {
         let Err(error @ Error::Model { .. }) = &result else { return result };
-        self.has_met_model_error = output::complain(error) == Status::Error;
+        output::complain(error);
+        self.has_met_model_error = true;
         Ok(instead)
     }
 
@@ -98,13 +99,7 @@ impl<'a> Console<'a> {
     /// A legal move by its number.
     fn choose(&mut self, line: &str, hint: Option<String>) -> Result<Reply> {
         let Ok(number) = line.parse::<usize>() else {
-            let usual = || "`help` lists the commands".to_owned();
-            let help = did_you_mean(line, COMMANDS)
-                .unwrap_or(hint.map_or_else(usual, |hint| format!("{hint}; {}", usual())));
-            return Ok(not_understood(
-                &format!("`{line}` is neither a move nor a command"),
-                Some(help),
-            ));
+            return Ok(unknown(line, hint));
         };
         let legal = self.play.legal_moves()?;
         match number.checked_sub(1).and_then(|position| legal.get(position)) {
@@ -157,11 +152,12 @@ impl<'a> Console<'a> {
         let moves = self.play.dialogue();
         let saved = files::check(path, None, &self.inputs)
             .and_then(|()| files::write_dialogue(path, &moves));
-        self.has_failed_to_save =
-            saved.as_ref().is_err_and(|error| output::complain(error) == Status::Error);
-        saved.map_or(Ok(()), |()| {
-            output::to_stdout(|out| writeln!(out, "saved {}", counted(moves.len(), "move")))
-        })
+        self.has_failed_to_save = saved.is_err();
+        if let Err(error) = saved {
+            output::complain(&error);
+            return Ok(());
+        }
+        output::to_stdout(|out| writeln!(out, "saved {}", counted(moves.len(), "move")))
     }
 
     pub fn show_dialogue(&self) -> Result<()> {
@@ -172,6 +168,16 @@ impl<'a> Console<'a> {
         let shown = self.play.position().and_then(|it| output::print(&report::position(&it, None)));
         self.survive(shown, ())
     }
+}
+
+fn unknown(line: &str, hint: Option<String>) -> Reply {
+    let usual = "`help` lists the commands";
+    let help = match (did_you_mean(line, COMMANDS), hint) {
+        (Some(near), _) => near,
+        (None, Some(hint)) => format!("{hint}; {usual}"),
+        (None, None) => usual.to_owned(),
+    };
+    not_understood(&format!("`{line}` is neither a move nor a command"), Some(help))
 }
 
 fn not_understood(message: &str, help: Option<String>) -> Reply {
