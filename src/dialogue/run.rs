@@ -6,8 +6,7 @@ use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Configuration, Fault, Lens, Refusal, Status, Successor, View, outcome_texts};
-
+use super::{Configuration, Fault, Lens, Recall, Refusal, Status, Successor, View, outcome_texts};
 use crate::language::{Move, Protocol};
 
 /// How a legal dialogue stands.
@@ -83,9 +82,19 @@ impl<'a> Run<'a> {
         Ok(widened)
     }
 
+    /// One configuration for all that have the same future. After a gap, most differ only in a last
+    /// move that nothing reads.
+    fn futures(&self) -> impl Iterator<Item = &Configuration> {
+        let recall = (self.configurations.len() > 1).then(|| Recall::of(self.protocol));
+        self.configurations.iter().unique_by(move |&now| {
+            let last = now.last.as_ref().map(|made| recall.as_ref().map(|it| it.of_move(made)));
+            (&now.stores, &now.variables, last)
+        })
+    }
+
     /// Every way to go on, from any of the configurations.
     pub fn successors(&self) -> Result<Vec<Successor>, Fault> {
-        self.configurations.iter().map(|now| self.protocol.successors(now)).flatten_ok().collect()
+        self.futures().map(|now| self.protocol.successors(now)).flatten_ok().collect()
     }
 
     /// The moves that are legal next.
@@ -110,10 +119,7 @@ impl<'a> Run<'a> {
                 (Status::Open, true) => Standing::Stuck,
             })
         };
-        self.configurations
-            .iter()
-            .map(standing)
-            .process_results(|all| all.sorted().dedup().collect())
+        self.futures().map(standing).process_results(|all| all.sorted().dedup().collect())
     }
 
     /// Each way in which the stores may stand, as a list of `agent: topic`.

@@ -6,6 +6,8 @@ mod acl;
 mod enforce;
 mod mcp;
 mod records;
+#[path = "../support/mod.rs"]
+mod support;
 mod twin;
 
 use std::path::Path;

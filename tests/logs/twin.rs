@@ -1,12 +1,18 @@
-//! The stepper that remembers, against the plain interpreter.
+//! The shortcuts of replaying, against the plain interpreter.
 
-use dialeq::dialogue::{self, Run};
+use std::collections::BTreeSet;
+
+use dialeq::dialogue::{self, Fault, Run};
 use dialeq::limits::Budget;
 use dialeq::monitor::{Monitor, Ruling};
 use dialeq::source::Source;
 use itertools::Itertools;
 
+use proptest::prelude::*;
+
 use super::{model, parse, replay};
+use crate::support::random_protocol::Recipe;
+use crate::support::seeded;
 
 const MODELS: [&str; 4] =
     ["examples/persuasion", "examples/tender", "paper/choose-early", "fipa/fipa-contract-net"];
@@ -58,4 +64,28 @@ fn faults_in_a_dialogue_or_its_model_are_errors_with_a_place() {
     assert!(malformed.contains("log:1:3"), "{malformed}");
     let overflow = replay(&protocol, "A: up\n".repeat(60)).unwrap_err().to_string();
     assert!(overflow.contains("after 50 moves, by `A: up`"), "{overflow}");
+}
+
+proptest! {
+    #![proptest_config(seeded(200))]
+
+    #[test]
+    fn after_gaps_a_run_goes_on_as_its_configurations_would_one_by_one(seed: u64) {
+        let protocol = parse(&Recipe::new(seed).text());
+        let ways = |run: &Run<'_>| {
+            let successors = run.successors()?.into_iter().map(|next| (next.made, next.after));
+            Ok::<_, Fault>((successors.collect::<BTreeSet<_>>(), BTreeSet::from_iter(run.standing()?)))
+        };
+        let gaps = std::iter::successors(Some(Run::new(&protocol)), |run| run.after_gap().ok());
+        for run in gaps.take(4).take_while(|run| run.configurations().len() <= 60) {
+            let mut alone = run.configurations().iter().map(|now| Run::at(&protocol, now.clone()));
+            let naive = alone.try_fold((BTreeSet::new(), BTreeSet::new()), |mut all, one| {
+                let (successors, standing) = ways(&one)?;
+                all.0.extend(successors);
+                all.1.extend(standing);
+                Ok(all)
+            });
+            prop_assert_eq!(ways(&run), naive);
+        }
+    }
 }
