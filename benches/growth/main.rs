@@ -40,7 +40,7 @@ const JOBS: &[Job] = &[
     (
         counter,
         "configurations",
-        20_000,
+        5_000,
         0,
         &["compare a.dgp a.dgp --certificate proof.json", "verify proof.json"],
     ),
@@ -59,16 +59,27 @@ const JOBS: &[Job] = &[
 ];
 
 fn main() -> Result<()> {
-    let wanted = std::env::args().skip(1).find(|word| !word.starts_with('-')).unwrap_or_default();
+    let words: Vec<String> = std::env::args().skip(1).filter(|it| !it.starts_with('-')).collect();
+    match &words[..] {
+        [job, size] => write(JOBS[job.parse::<usize>()?].0(size.parse()?)),
+        words => tabulate(words.first().map_or("", String::as_str)),
+    }
+}
+
+fn write(files: Files) -> Result<()> {
+    std::fs::create_dir("library")?;
+    Ok(files.into_iter().try_for_each(|(name, text)| std::fs::write(name, text))?)
+}
+
+fn tabulate(wanted: &str) -> Result<()> {
     println!(
         "| Command | Input | Seconds / MiB | Ten times the input | Time ratio |\n|---|---|---|---|---|"
     );
-    for &(input, unit, size, status, commands) in JOBS {
+    for (job, &(_, unit, size, _, commands)) in JOBS.iter().enumerate() {
         let timed = commands[commands.len() - 1];
-        if timed.contains(&wanted) || unit.contains(&wanted) {
-            let [small, large] =
-                [size, 10 * size].map(|size| measure(input(size), commands, status));
-            let ((small, small_memory), (large, large_memory)) = (small?, large?);
+        if timed.contains(wanted) || unit.contains(wanted) {
+            let ((small, small_memory), (large, large_memory)) =
+                (measure(job, size)?, measure(job, 10 * size)?);
             let ratio = large / small;
             println!(
                 "| `{timed}` | {size} {unit} | {small:.2} / {small_memory} | {large:.2} / {large_memory} | {ratio:.0}× |"
@@ -78,13 +89,15 @@ fn main() -> Result<()> {
     Ok(())
 }
 
-/// The seconds and the peak MiB of the last command.
-fn measure(files: Files, commands: &[&str], status: i32) -> Result<(f64, u64)> {
-    let folder = tempfile::tempdir()?;
-    std::fs::create_dir(folder.path().join("library"))?;
-    files
-        .into_iter()
-        .try_for_each(|(name, text)| std::fs::write(folder.path().join(name), text))?;
+/// The seconds and the peak MiB of the job's last command.
+fn measure(job: usize, size: usize) -> Result<(f64, u64)> {
+    let (folder, (.., status, commands)) = (tempfile::tempdir()?, JOBS[job]);
+    // A child inherits its parent's peak memory, so the inputs are made in a process of their own.
+    let mut writer = Command::new(std::env::current_exe()?);
+    writer.args([job, size].map(|it| it.to_string())).current_dir(&folder);
+    if !writer.status()?.success() {
+        return Err("the inputs cannot be written".into());
+    }
     commands.iter().try_fold((0.0, 0), |_, words| run(folder.path(), words, status))
 }
 

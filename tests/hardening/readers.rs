@@ -70,7 +70,12 @@ fn built_in(name: &str) -> Protocol {
 static PERSUASION: LazyLock<Protocol> = LazyLock::new(|| built_in("prakken-persuasion"));
 static UPDATE: LazyLock<Protocol> = LazyLock::new(|| built_in("continuous-update"));
 static REQUEST: LazyLock<Protocol> = LazyLock::new(|| built_in("fipa-request"));
-static MCP: LazyLock<Protocol> = LazyLock::new(|| built_in("mcp-2025-11-25"));
+/// With few identifiers, so that the time goes on the reader and not on listing legal moves.
+static MCP: LazyLock<Protocol> = LazyLock::new(|| {
+    let constants = [("CLIENT_IDS".to_owned(), 2), ("SERVER_IDS".to_owned(), 1)].into();
+    let source = Model::named("mcp-2025-11-25").unwrap().source();
+    Protocol::parse(source, &Overrides { constants, topics: None }).unwrap()
+});
 static A2A: LazyLock<Protocol> = LazyLock::new(|| built_in("a2a-task-0-3"));
 
 fn protocol_for(log: &str) -> &'static Protocol {
