@@ -126,3 +126,13 @@ fn a2a_tasks_are_followed_in_either_spelling() {
     let log = events.map(|(task, state)| update(task, state)).concat();
     assert_eq!(verdicts(&model("standards/a2a-task-1-0"), log), "Illegal 4, Legal");
 }
+
+#[test]
+fn lines_are_numbered_by_line_feeds_unless_there_are_none() {
+    let numbers = |text: &str| {
+        let mut lines = Lines::new("log", text.as_bytes());
+        std::iter::from_fn(|| lines.read().unwrap()).map(|line| line.number).collect_vec()
+    };
+    assert_eq!(numbers("a\r\rb\rc\r"), [1, 2, 3, 4]);
+    assert_eq!(numbers("10%\r90%\ra\r\nb\rc"), [1, 1, 1, 2, 2]);
+}
