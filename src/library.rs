@@ -18,13 +18,14 @@ use crate::source::Source;
 const PREFIX: &str = "lib:";
 
 /// A built-in protocol.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize)]
 pub struct Model {
     /// Its name after `lib:`.
     pub name: &'static str,
     /// Its folder in `models/`.
     pub group: &'static str,
     /// Its `.dgp` text.
+    #[serde(skip)]
     pub text: &'static str,
 }
 

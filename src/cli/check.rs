@@ -6,7 +6,6 @@ use clap::Args;
 use dialeq::dialogue::View;
 use dialeq::input::Input;
 use dialeq::limits::Budget;
-
 use dialeq::source::Source;
 use dialeq::survey::{Surveys, survey, survey_strategy};
 use dialeq::{Error, Result, report};

@@ -3,10 +3,9 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use dialeq::Result;
 use dialeq::certify::certify;
 use dialeq::compare::{Options, compare};
-
-use dialeq::Result;
 use dialeq::limits::Budget;
 use dialeq::notion::Notion;
 use dialeq::novelty::compare_matching_names;

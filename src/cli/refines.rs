@@ -3,10 +3,9 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use dialeq::Result;
 use dialeq::certify::certify_refinement;
 use dialeq::compare::refines;
-
-use dialeq::Result;
 use dialeq::limits::Budget;
 use dialeq::notion::Notion;
 use dialeq::report::{self, html};

@@ -46,7 +46,6 @@ impl<'a> Narrator<'a> {
             sides,
             explored,
             inspectors: [None, None],
-
             pair,
             view,
             budget,

@@ -90,6 +90,17 @@ pub struct Witness {
     pub obliged: bool,
 }
 
+impl Witness {
+    /// What follows the legal moves, with who says it: the illegal input, if there is one, and then
+    /// what `agent` says or fails to.
+    pub(crate) fn fault(&self, agent: &str) -> impl Iterator<Item = (String, String)> {
+        let input = self.illegal_input_from.iter();
+        let input = input.map(|who| (who.clone(), format!("{who}: (any illegal move)")));
+        let said = self.offered.clone().unwrap_or(format!("{agent}: (nothing)"));
+        input.chain([(agent.to_owned(), said)])
+    }
+}
+
 /// One of the strategy's rules.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct RuleText {

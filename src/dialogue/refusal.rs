@@ -1,7 +1,7 @@
 //! Why a move is not legal, and which rule says so.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
 
@@ -44,6 +44,7 @@ impl Protocol {
             declared.by.is_empty() || is_among_by(declared, made, now, &mut body) == Ok(true);
         (may_speak, if let Refusal::Rule(_) = why { Refusal::Rule(Span::default()) } else { why })
     }
+
     /// The `abort when`, `end when` or `may end when` that decides how `now` ends, if one does.
     pub fn ending_in(&self, now: &Configuration) -> Option<(Ending, Span)> {
         now.last.as_ref()?;
@@ -114,13 +115,13 @@ impl Run<'_> {
     pub fn obstacles(&self) -> Result<Vec<(Move, String)>, Fault> {
         const MOST_TRIED_OF_A_LOCUTION: usize = 2000;
         let protocol = self.protocol();
-        let legal = self.legal_moves()?.into_iter().map(|made| made.locution).counts();
+        let legal: BTreeSet<usize> = self.legal_moves()?.iter().map(|made| made.locution).collect();
         let mut nearest = BTreeMap::<usize, (_, Move, Refusal)>::new();
         let declared = protocol
             .alternatives
             .iter()
             .enumerate()
-            .filter(|(_, it)| !legal.contains_key(&it.locution));
+            .filter(|(_, it)| !legal.contains(&it.locution));
         for ((alternative, declared), now) in declared.cartesian_product(self.configurations()) {
             for made in
                 protocol.vocabulary.moves_of(declared.locution).take(MOST_TRIED_OF_A_LOCUTION)

@@ -1,12 +1,14 @@
 //! What an observer is shown, as `--observe` names it.
 
-use crate::diagnostic::did_you_mean;
-use itertools::Itertools;
-use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
-use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
 use std::fmt;
 use std::str::FromStr;
+
+use itertools::Itertools;
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde::{Deserialize, Serialize};
+
+use crate::diagnostic::did_you_mean;
 
 /// How commitments are seen.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -91,12 +91,7 @@ pub fn lapse(conduct: Conduct<'_>, witness: Option<&Witness>, budget: &Budget) -
 /// Adds the illegal input, if there is one, and what the agent then says or fails to.
 fn add_fault(story: &mut Story, witness: &Witness, strategy: &Strategy) {
     let agent = strategy.protocol.vocabulary.scalar_text(Sort::Agent, strategy.agent);
-    let input = witness
-        .illegal_input_from
-        .iter()
-        .map(|who| (who.clone(), format!("{who}: (any illegal move)")));
-    let said = witness.offered.clone().unwrap_or(format!("{agent}: (nothing)"));
-    for message in input.chain([(agent, said)]) {
+    for message in witness.fault(&agent) {
         let Beat { number, mut holdings, .. } = story.beats.last().cloned().unwrap_or_default();
         for holding in holdings.iter_mut().flat_map(|(_, all)| all) {
             holding.kept.append(&mut holding.gained);

@@ -1,5 +1,7 @@
 //! One side's graph, with a path through it.
 
+use itertools::Itertools;
+
 use super::Graph;
 use super::listed::Listed;
 use super::minimised::Minimised;
@@ -13,7 +15,6 @@ use crate::limits::Budget;
 use crate::lts::Side;
 use crate::notion::Notion;
 use crate::observed::Subject;
-use itertools::Itertools;
 
 /// A protocol with more is drawn as the plain interpreter unfolds it.
 pub(super) const MOST_STATES_LISTED: usize = 200_000;

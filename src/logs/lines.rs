@@ -109,11 +109,14 @@ impl<'r> Lines<'r> {
             let message = format!("{name}:{line} is longer than the limit of {most} MiB");
             return Err(Diagnostic::new(message).into());
         }
-        // A carriage return alone ends a line too. It is counted only where there is no line feed,
-        // since a progress bar in a log would otherwise shift every number.
         let text = String::from_utf8_lossy(&bytes);
         let (inner, end) = text.split_at(text.trim_end_matches(['\r', '\n']).len());
-        let (earlier, last) = inner.split_at(inner.rfind('\r').map_or(0, |at| at + 1));
+        let Some(last_return) = inner.rfind('\r') else {
+            return Ok(Some(Line { number: self.count, text: text.into_owned() }));
+        };
+        // A carriage return alone ends a line too. It is counted only where there is no line feed,
+        // since a progress bar in a log would otherwise shift every number.
+        let (earlier, last) = inner.split_at(last_return + 1);
         let parts = earlier.split_inclusive('\r').map(str::to_owned).chain([[last, end].concat()]);
         let stride = usize::from(self.count == 1 && !end.contains('\n'));
         let numbered = |(at, text)| Line { number: self.count + at * stride, text };

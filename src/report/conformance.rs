@@ -103,11 +103,12 @@ fn lapse(witness: &Witness, Conformance { agent, not_understood, .. }: &Conforma
 }
 
 fn dialogue(witness: &Witness, result: &Conformance) -> Vec<Vec<Text>> {
-    let illegal = witness.illegal_input_from.iter().map(|who| format!("{who}: (any illegal move)"));
-    let said = witness.offered.clone().unwrap_or(format!("{}: (nothing)", result.agent));
-    let moves = witness.dialogue.iter().cloned().chain(illegal).map(Text::from);
-    let moves = (1..).zip(moves.chain([Text(said, Bad)]));
-    abridged(moves.collect(), |(at, it)| vec![format!("{at}").into(), it])
+    let fault = witness.fault(&result.agent).map(|(_, text)| text);
+    let mut moves = witness.dialogue.iter().cloned().chain(fault).map(Text::from).collect_vec();
+    if let Some(Text(_, tone)) = moves.last_mut() {
+        *tone = Bad;
+    }
+    abridged((1..).zip(moves).collect(), |(at, it)| vec![format!("{at}").into(), it])
 }
 
 /// The facts, the rules that fire, and what the protocol allows there.

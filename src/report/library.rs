@@ -2,10 +2,11 @@
 
 use super::page::{Bold, Page, Text};
 use crate::diagnostic::counted;
-use crate::library::{self, Model};
+use crate::library::Catalogue;
 
 /// The built-in protocols by group.
-pub fn library(models: &[Model]) -> Page {
+pub fn library(catalogue: &Catalogue) -> Page {
+    let Catalogue { results: models, sha256 } = catalogue;
     let mut page = Page::default();
     for group in models.chunk_by(|a, b| a.group == b.group) {
         page.line(Text(group[0].group.to_owned(), Bold));
@@ -13,11 +14,13 @@ pub fn library(models: &[Model]) -> Page {
             2,
             group
                 .iter()
-                .map(|model| vec![format!("lib:{}", model.name).into(), model.description().into()])
+                .map(|model| {
+                    vec![format!("lib:{}", model.name).into(), model.description.clone().into()]
+                })
                 .collect(),
         );
         page.gap();
     }
-    page.line(format!("{}, sha256 {}", counted(models.len(), "protocol"), library::digest()));
+    page.line(format!("{}, sha256 {sha256}", counted(models.len(), "protocol")));
     page
 }

@@ -7,7 +7,6 @@ use super::page::{Bad, Bold, Dim, Good, Page, Text, Unsure};
 use crate::compare::Finding;
 use crate::diagnostic::listed;
 use crate::evidence::Standing;
-
 use crate::notion::Verdict;
 use crate::novelty::{EntryResult, Novelty};
 

@@ -1,10 +1,11 @@
 //! A dialogue as the rows of a table.
 
+use itertools::Itertools;
+
 use super::page::{Dim, Plain, Text};
 use super::set;
 use crate::compare::Utterance;
 use crate::diagnostic::counted;
-use itertools::Itertools;
 
 /// Longer evidence loses its middle. `--json` has all of it.
 const MOST_ROWS: usize = 60;

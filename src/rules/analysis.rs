@@ -9,7 +9,6 @@ use serde::Serialize;
 use super::Table;
 use crate::dialogue::triggered;
 use crate::language::protocol::Head;
-
 use crate::language::value::{Scalar, Sort, tuple_count};
 use crate::language::{Move, Protocol};
 use crate::source::Span;

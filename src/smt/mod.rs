@@ -22,7 +22,6 @@ use crate::compile::circuit::Bit;
 use crate::diagnostic::{Diagnostic, counted};
 use crate::dialogue::{Fact, Lens, Outcome, Way};
 use crate::error::{Error, Result};
-
 use crate::limits::Budget;
 use crate::lts::Side;
 use crate::symmetry::Classes;

@@ -14,7 +14,6 @@ use crate::compile::circuit::{Bit, Gate, Term};
 use crate::compile::{Compiled, GroundMove, Image, compile};
 use crate::dialogue::{Fact, Lens, Outcome, Way};
 use crate::error::{Error, Result};
-
 use crate::limits::Budget;
 use crate::symmetry::{Classes, Member, members_of};
 

@@ -1,8 +1,7 @@
 //! Replays a certificate's dialogue, which needs no listing of states.
 
 use super::{Case, Check, invalid, require};
-use crate::dialogue::outcome_texts;
-use crate::dialogue::{Fault, Run, View};
+use crate::dialogue::{Fault, Run, View, outcome_texts};
 use crate::evidence::Dialogue;
 
 /// Each move must be legal, and the dialogue must be able to end with its outcome, if it has one.

@@ -11,8 +11,7 @@ use serde::Serialize;
 
 use super::{Case, Check, Doubt, MOST_WORK, Validity, Verification, check, invalid, require};
 use crate::diagnostic::counted;
-use crate::dialogue::outcome_texts;
-use crate::dialogue::{Graph, View};
+use crate::dialogue::{Graph, View, outcome_texts};
 use crate::error::{Error, Result};
 use crate::evidence::{
     Claim, Document, Entry, EntryProof, Evidence, FORMAT, NoveltyCertificate, Refutation, Settings,

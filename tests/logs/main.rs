@@ -10,29 +10,20 @@ mod records;
 mod support;
 mod twin;
 
-use std::path::Path;
-
 use dialeq::Result;
-use dialeq::language::{Overrides, Protocol};
+use dialeq::language::Protocol;
 use dialeq::limits::Budget;
 use dialeq::logs::{self, Lines, Log};
-use dialeq::source::Source;
 use itertools::Itertools;
+use support::desk::in_repository;
+use support::{model, parse};
 
 fn file(path: &str) -> String {
-    std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join(path)).unwrap()
+    std::fs::read_to_string(in_repository(path)).unwrap()
 }
 
 fn sample(name: &str) -> String {
     file(&format!("tests/logs/data/{name}"))
-}
-
-fn parse(text: &str) -> Protocol {
-    Protocol::parse(Source::new("model.dgp", text), &Overrides::default()).unwrap()
-}
-
-fn model(name: &str) -> Protocol {
-    parse(&file(&format!("models/{name}.dgp")))
 }
 
 fn replay(protocol: &Protocol, log: impl AsRef<[u8]>) -> Result<Log> {

@@ -7,7 +7,6 @@ use dialeq::limits::Budget;
 use dialeq::monitor::{Monitor, Ruling};
 use dialeq::source::Source;
 use itertools::Itertools;
-
 use proptest::prelude::*;
 
 use super::{model, parse, replay};

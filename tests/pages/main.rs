@@ -148,7 +148,12 @@ fn a_column_of_several_lengths_does_not_claim_a_shared_one() {
 #[test]
 fn no_label_hides_a_state_or_another_label() {
     let desk = hostile_desk();
-    for words in ["hostile.dgp", "do-undo.dgp --observe moves,stores", "login.dot", "tender.dgp"] {
+    for words in [
+        "hostile.dgp --observe moves,stores",
+        "do-undo.dgp --observe moves,stores",
+        "login.dot",
+        "tender.dgp",
+    ] {
         let svg = desk.run(&format!("export {words} --to svg")).out;
         let tree = roxmltree::Document::parse(&svg).unwrap();
         let outlines = tree
@@ -161,7 +166,7 @@ fn no_label_hides_a_state_or_another_label() {
                 .map(|(start, size)| (number(start), number(start) + number(size)))
         });
         let extents = extents.collect::<Vec<_>>();
-        assert!(extents.len() >= 4, "{words}");
+        assert!(extents.len() > 4, "{words}");
         for (at, one) in extents.iter().enumerate() {
             let overlaps = |other: &[(f64, f64); 2]| {
                 one.iter().zip(other).all(|(a, b)| a.0 < b.1 && b.0 < a.1)

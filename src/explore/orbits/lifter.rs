@@ -1,13 +1,15 @@
 //! A game that was won on orbits, played again on real configurations.
 
+use std::sync::Mutex;
+
+use itertools::Itertools;
+
 use super::Played;
 use super::canonical::{Canonical, Scratch};
 use super::game::{Challenge, Steppers, by_label, load, locked};
 use super::stepper::Search;
 use crate::error::{Error, Result};
 use crate::lts::{Label, Labels, Side};
-use itertools::Itertools;
-use std::sync::Mutex;
 
 /// A position, and the depth within which the challenger wins there.
 type Sequel = (Vec<u64>, u32);

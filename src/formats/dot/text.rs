@@ -1,9 +1,9 @@
 //! The text that Graphviz displays for a label, plain or HTML.
 
-use crate::source::NON_BREAKING;
 use itertools::Itertools;
 
 use crate::formats::labels::{decode_entities, entity};
+use crate::source::NON_BREAKING;
 
 /// Resolves a plain label's backslashes and entities. `names` has the meanings of `\N` and its kin.
 pub(super) fn plain(written: &str, names: &[(char, &str)]) -> String {

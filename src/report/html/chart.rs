@@ -3,8 +3,8 @@
 use itertools::Itertools;
 use maud::{Markup, html};
 
-use super::text::plain;
 use crate::diagnostic::counted;
+use crate::diagnostic::printable;
 use crate::exhibit::Chart;
 use crate::report::set;
 
@@ -44,19 +44,19 @@ pub(super) fn chart(chart: &Chart, [left, right]: [&str; 2]) -> Markup {
             }
             @for row in &chart.rows {
                 tr {
-                    th.outcome scope="row" { (plain(&set(&row.outcome))) }
+                    th.outcome scope="row" { (printable(&set(&row.outcome))) }
                     @for (column, &[left, right]) in row.marks.iter().enumerate() {
                         @let is_range = chart.columns[column].last != Some(chart.columns[column].first);
                         @let kind = if left && right && is_range { EACH } else { usize::from(left) + 2 * usize::from(right) };
                         td.(MARKS[kind].1).opens[opens_cell(column)].witness[row.witness == Some(column)]
-                            title=(plain(&meanings[kind])) { (MARKS[kind].0) }
+                            title=(printable(&meanings[kind])) { (MARKS[kind].0) }
                     }
                 }
             }
         } }
         p.legend {
             "A dialogue of that length can end with that outcome in: "
-            @for kind in [3, 1, 2].into_iter().chain(has_ranges.then_some(EACH)) { span.(MARKS[kind].1) { (MARKS[kind].0) } " " (plain(&meanings[kind])) ". " }
+            @for kind in [3, 1, 2].into_iter().chain(has_ranges.then_some(EACH)) { span.(MARKS[kind].1) { (MARKS[kind].0) } " " (printable(&meanings[kind])) ". " }
             @if chart.rows[0].witness.is_some() { "The frame marks the dialogue shown above. " }
             @if chart.more_rows > 0 { "Not shown: " (counted(chart.more_rows, "more outcome")) ". " }
             @if !chart.is_whole { "Longer dialogues are too many to list." }

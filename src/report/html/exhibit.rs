@@ -4,8 +4,8 @@ use itertools::Itertools;
 use maud::{Markup, html};
 
 use super::sequence::sequence;
-use super::text::{plain, sentence};
-use crate::diagnostic::listed;
+use super::text::sentence;
+use crate::diagnostic::{listed, printable};
 use crate::error::Result;
 use crate::exhibit::{Exhibit, Graph, Quotation};
 
@@ -35,7 +35,7 @@ pub(super) fn exhibit(exhibit: &Exhibit, closing: Markup) -> Result<Markup> {
             @if !exhibit.quotations.is_empty() {
                 h3 { "The lines involved" }
                 @for (file, quotations) in &exhibit.quotations.iter().chunk_by(|it| &it.file) {
-                    table.source { caption { (plain(file)) } @for one in quotations { (quotation(one)) } }
+                    table.source { caption { (printable(file)) } @for one in quotations { (quotation(one)) } }
                 }
             }
         }
@@ -47,7 +47,7 @@ fn graph(Graph { name, remarks, drawing }: &Graph) -> Result<Markup> {
     let picture = drawing.as_ref().map(|drawing| drawing.to_element(&title)).transpose()?;
     Ok(html! {
         figure {
-            figcaption { b { (plain(name)) } ": " (sentence(&remarks.join(" "))) }
+            figcaption { b { (printable(name)) } ": " (sentence(&remarks.join(" "))) }
             @if let Some(picture) = picture { .scroll tabindex="0" { (picture) } }
         }
     })
@@ -61,7 +61,7 @@ fn quotation(quotation: &Quotation) -> Markup {
             @for (number, line) in (quotation.first_line..).zip(&quotation.lines) {
                 tr {
                     td.number { (number) }
-                    td { code { (plain(&line.replace('\t', "    "))) } }
+                    td { code { (printable(&line.replace('\t', "    "))) } }
                     td.dim { @if number == quotation.first_line && !moves.is_empty() { (word) " " (listed(&moves, 4)) } }
                 }
             }

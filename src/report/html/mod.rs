@@ -20,6 +20,7 @@ pub use conformance::conformance;
 pub use novelty::novelty;
 
 use super::page::{Page, Text};
+use crate::diagnostic::printable;
 use crate::drawing;
 
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'";
@@ -34,13 +35,13 @@ fn document(verdict: &Text, summary: Page, body: Markup) -> String {
                 meta charset="utf-8";
                 meta http-equiv="Content-Security-Policy" content=(POLICY);
                 meta name="viewport" content="width=device-width, initial-scale=1";
-                title { (text::plain(&title)) }
+                title { (printable(&title)) }
                 style { (PreEscaped(include_str!("page.css"))) (PreEscaped(drawing::STYLE)) }
             }
             body {
                 main {
-                    h1 { (text::plain(&title)) }
-                    p.verdict.(text::class(verdict.1)) { (text::plain(&verdict.0)) }
+                    h1 { (printable(&title)) }
+                    p.verdict.(text::class(verdict.1)) { (printable(&verdict.0)) }
                     .summary { (text::page(&summary)) }
                     (body)
                 }

@@ -3,15 +3,15 @@
 use itertools::Itertools;
 use maud::{Markup, html};
 
-use super::text::plain;
 use crate::diagnostic::counted;
+use crate::diagnostic::printable;
 use crate::exhibit::{Beat, Holding, Story};
 
 pub(super) fn sequence(story: &Story) -> Markup {
     html! {
         .story {
             .sequence style={ "--lines:" (story.lifelines.len().max(1)) } {
-                .lifelines { @for who in &story.lifelines { span { b { (plain(who)) } } } }
+                .lifelines { @for who in &story.lifelines { span { b { (printable(who)) } } } }
                 ol {
                     @for (before, beat) in story.beats.iter().tuple_windows() {
                         @if let skipped @ 1.. = beat.number - before.number - 1 {
@@ -39,8 +39,8 @@ fn row(beat: &Beat, lifelines: &[String]) -> Markup {
                 @for (speaker, words) in &beat.messages {
                     .words {
                         span {
-                            @if let Some(teller) = &beat.teller { i { (plain(teller)) } " " }
-                            code { (plain(words)) }
+                            @if let Some(teller) = &beat.teller { i { (printable(teller)) } " " }
+                            code { (printable(words)) }
                             @if beat.is_hidden { " (hidden)" }
                             @if beat.is_fault { b { " ✗" } }
                         }
@@ -75,8 +75,8 @@ fn arrow(speaker: Option<usize>, lifelines: usize) -> Markup {
 
 fn changes(holding: &Holding) -> Markup {
     html! {
-        @for item in &holding.gained { ins { @if holding.is_store { "+" } (plain(item)) } " " }
-        @for item in &holding.lost { del { "−" (plain(item)) } " " }
+        @for item in &holding.gained { ins { @if holding.is_store { "+" } (printable(item)) } " " }
+        @for item in &holding.lost { del { "−" (printable(item)) } " " }
     }
 }
 
@@ -85,12 +85,12 @@ fn standing(beat: &Beat) -> Markup {
         h3 { @if beat.number == 0 { "At the start" } @else { "After move " (beat.number) } }
         @for (name, holdings) in &beat.holdings {
             table {
-                caption { (plain(name)) }
+                caption { (printable(name)) }
                 @for holding in holdings {
                     tr {
-                        th scope="row" { (plain(&holding.holder)) }
+                        th scope="row" { (printable(&holding.holder)) }
                         td {
-                            @for item in &holding.kept { span.item { (plain(item)) } " " }
+                            @for item in &holding.kept { span.item { (printable(item)) } " " }
                             (changes(holding))
                             @if holding.kept.is_empty() && holding.gained.is_empty() { span.dim { "empty" } }
                         }

@@ -1,16 +1,9 @@
 //! The lines and tables of a text report, as HTML.
 
-use std::borrow::Cow;
-
 use maud::{Markup, html};
 
 use crate::diagnostic::printable;
 use crate::report::page::{Bad, Block, Bold, Dim, Good, Page, Plain, Text, Tone, Unsure};
-
-/// Text with no character that could hide or reorder what stands around it.
-pub(super) fn plain(text: &str) -> Cow<'_, str> {
-    printable(text)
-}
 
 pub(super) fn class(tone: Tone) -> &'static str {
     match tone {
@@ -29,7 +22,7 @@ pub(super) fn sentence(text: &str) -> Markup {
     let parts = text.splitn(if is_paired { usize::MAX } else { 1 }, '`');
     html! {
         @for (position, part) in parts.enumerate() {
-            @if position % 2 == 1 { code { (plain(part)) } } @else { (plain(part)) }
+            @if position % 2 == 1 { code { (printable(part)) } } @else { (printable(part)) }
         }
     }
 }
@@ -65,7 +58,7 @@ fn table(rows: &[Vec<Text>]) -> Markup {
                     @for (column, Text(text, tone)) in (1..).zip(row) {
                         @let span = (column == row.len() && column < width).then(|| width - column + 1);
                         @if is_header(row) && !text.is_empty() {
-                            th scope="col" colspan=[span] { (plain(text)) }
+                            th scope="col" colspan=[span] { (printable(text)) }
                         } @else {
                             td.(class(*tone)) colspan=[span] { (sentence(text)) }
                         }
