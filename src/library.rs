@@ -36,13 +36,17 @@ impl Model {
     /// The one that `name` names, with or without `lib:`, in any letter case.
     pub fn named(name: &str) -> Result<&'static Model> {
         let name = name.strip_prefix(PREFIX).unwrap_or(name);
-        MODELS.iter().find(|model| model.name.eq_ignore_ascii_case(name)).ok_or_else(|| {
+        Model::find(name).ok_or_else(|| {
             let nearest = did_you_mean(name, MODELS.iter().map(|model| model.name));
             let help = nearest.unwrap_or("`dialeq library` lists them".to_owned());
             Diagnostic::new(format!("there is no built-in protocol `{name}`"))
                 .with_help(help)
                 .into()
         })
+    }
+
+    fn find(name: &str) -> Option<&'static Model> {
+        MODELS.iter().find(|model| model.name.eq_ignore_ascii_case(name))
     }
 
     /// The sentence that its text opens with.
@@ -104,7 +108,7 @@ pub fn read(path: &Path, reading: &Reading, budget: &Budget) -> Result<Input> {
                 "name the files in it; only `classify` and `novelty --against` take a folder",
             )
             .into()),
-        None => match path.to_str().and_then(|name| Model::named(name).ok()) {
+        None => match path.to_str().and_then(Model::find) {
             Some(Model { name, .. }) => {
                 Err(Diagnostic::new(format!("`{name}` is not a model's file"))
                     .with_help(format!("for the built-in protocol, write `{PREFIX}{name}`"))

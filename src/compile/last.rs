@@ -56,6 +56,13 @@ impl Questions {
         })
     }
 
+    /// Whether the last move, which is `None` at the start, passes `test`.
+    pub fn passing(&mut self, test: impl Fn(Option<&Move>) -> bool, circuit: &mut Circuit) -> Bit {
+        let numbered = (START..).zip([None].into_iter().chain(self.moves.iter().map(Some)));
+        let numbers = numbered.filter(|&(_, last)| test(last)).map(|(number, _)| number).collect();
+        self.one_of(numbers, circuit)
+    }
+
     /// Whether the last move has this head.
     pub fn head(&mut self, head: Head, circuit: &mut Circuit) -> Bit {
         let (key, positions) = match head {

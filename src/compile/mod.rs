@@ -12,6 +12,7 @@ mod image;
 mod last;
 mod logic;
 mod moves;
+mod narrow;
 mod patterns;
 mod prune;
 mod slots;
@@ -46,6 +47,45 @@ pub struct Compiled {
     pub move_fault: Bit,
     /// The commitments that the view shows, sorted, and whether each stands.
     pub facts: Vec<(Fact, Bit)>,
+}
+
+impl Compiled {
+    /// The gates that are read whichever slots are kept: all but those of the updates.
+    fn result_gates(&self) -> impl Iterator<Item = usize> {
+        let conditions =
+            [self.terminating, self.aborted, self.sought, self.ending_fault, self.move_fault];
+        let of_moves = self.moves.iter().flat_map(|ground| {
+            let bits = ground.changes.iter().map(|&(_, after)| after).chain([ground.guard]);
+            bits.map(Bit::gate).chain(ground.state.map(Num::gate))
+        });
+        let bits = self.facts.iter().map(|&(_, holds)| holds).chain(conditions);
+        bits.map(Bit::gate).chain(of_moves)
+    }
+
+    /// Its conditions and facts as `copy` has them in `circuit`, with new slots and moves.
+    fn with_conditions_copied(
+        &self,
+        copy: &Image,
+        circuit: Circuit,
+        slots: Vec<Slot>,
+        moves: Vec<GroundMove>,
+    ) -> Compiled {
+        Compiled {
+            terminating: copy.bit(self.terminating),
+            aborted: copy.bit(self.aborted),
+            sought: copy.bit(self.sought),
+            ending_fault: copy.bit(self.ending_fault),
+            move_fault: copy.bit(self.move_fault),
+            facts: self
+                .facts
+                .iter()
+                .map(|(fact, holds)| (fact.clone(), copy.bit(*holds)))
+                .collect(),
+            circuit,
+            slots,
+            moves,
+        }
+    }
 }
 
 /// One declaration of a locution, with one speaker and one list of arguments.

@@ -75,7 +75,7 @@ impl<'a> Grounder<'a> {
     /// Also gives whether the rule in force lists `STOP`.
     fn context(&mut self) -> Grounded<(Context<'a>, Bit)> {
         let mut rules = vec![Vec::new(); self.protocol.vocabulary.locutions.len()];
-        let (mut any_applies, mut any_stops) = (Vec::new(), Vec::new());
+        let mut any_stops = Vec::new();
         for rule in &self.protocol.rules {
             let applies = self.last_matches(&rule.trigger)?;
             let in_force = RuleInForce {
@@ -83,17 +83,20 @@ impl<'a> Grounder<'a> {
                 bound: std::mem::take(&mut self.locals),
                 replies: &rule.replies,
             };
-            for (locution, rules) in rules.iter_mut().enumerate() {
-                if rule.replies.iter().any(|reply| reply.head.admits(locution)) {
-                    rules.push(in_force.clone());
-                }
-            }
-            self.spend(rules.len())?;
-            any_applies.push(applies);
+            let locutions = rule.replies.iter().flat_map(|reply| match reply.head {
+                Head::Locution(locution) => locution..locution + 1,
+                Head::Any => 0..rules.len(),
+                Head::Start => 0..0,
+            });
+            let locutions = locutions.unique().collect_vec();
+            self.spend(1 + locutions.len())?;
+            locutions.into_iter().for_each(|locution| rules[locution].push(in_force.clone()));
             any_stops.extend(rule.may_stop.then_some(applies));
         }
-        let context =
-            Context { has_turn: self.turns(), unruled: !self.circuit.any(any_applies), rules };
+        // As one question, it is decided by a range of last moves that all have rules.
+        let has_rule = |last: Option<&Move>| self.protocol.rule_after(last).is_some();
+        let unruled = !self.questions.passing(has_rule, &mut self.circuit);
+        let context = Context { has_turn: self.turns(), unruled, rules };
         Ok((context, self.circuit.any(any_stops)))
     }
 

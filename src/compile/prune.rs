@@ -1,13 +1,13 @@
 //! Drops every gate and slot that no guard, range check or observation can read.
 
-use super::circuit::{Bit, Circuit, Gate, Num, Term};
+use super::circuit::{Bit, Circuit, Gate, Term};
 use super::grounder::Grounder;
 use super::image::Image;
 use super::slots::{Place, Slot};
 use super::{Compiled, GroundMove};
 
 /// Moves what `draft` needs from the grounder's circuit to a new one.
-pub(super) fn prune(draft: Compiled, grounder: &Grounder<'_>) -> Compiled {
+pub(super) fn prune(mut draft: Compiled, grounder: &Grounder<'_>) -> Compiled {
     let gates = grounder.circuit.gates();
     let live = live_gates(&draft, grounder);
     let live_gates = || gates.iter().enumerate().filter(|&(position, _)| live[position]);
@@ -73,34 +73,17 @@ pub(super) fn prune(draft: Compiled, grounder: &Grounder<'_>) -> Compiled {
             ..old
         }
     };
-    Compiled {
-        moves: draft.moves.into_iter().map(copy_move).collect(),
-        terminating: copy.bit(draft.terminating),
-        aborted: copy.bit(draft.aborted),
-        sought: copy.bit(draft.sought),
-        ending_fault: copy.bit(draft.ending_fault),
-        move_fault: copy.bit(draft.move_fault),
-        facts: draft.facts.into_iter().map(|(fact, holds)| (fact, copy.bit(holds))).collect(),
-        circuit,
-        slots,
-    }
+    let moves = std::mem::take(&mut draft.moves).into_iter().map(copy_move).collect();
+    draft.with_conditions_copied(&copy, circuit, slots, moves)
 }
 
 /// A gate is live if a result reads it, or an update of a slot that a live gate reads.
 fn live_gates(draft: &Compiled, grounder: &Grounder<'_>) -> Vec<bool> {
     let gates = grounder.circuit.gates();
-    let mut pending: Vec<usize> =
-        [draft.terminating, draft.aborted, draft.sought, draft.ending_fault, draft.move_fault]
-            .map(Bit::gate)
-            .into();
-    pending.extend(draft.facts.iter().map(|(_, holds)| holds.gate()));
+    let mut pending: Vec<usize> = draft.result_gates().collect();
     let mut writers = vec![Vec::new(); grounder.slots.all.len()];
-    for ground in &draft.moves {
-        pending.push(ground.guard.gate());
-        pending.extend(
-            ground.changes.iter().map(|(_, after)| after.gate()).chain(ground.state.map(Num::gate)),
-        );
-        ground.updates.iter().for_each(|&(slot, term)| writers[slot].push(term.gate()));
+    for &(slot, term) in draft.moves.iter().flat_map(|ground| &ground.updates) {
+        writers[slot].push(term.gate());
     }
     let mut live = vec![false; gates.len()];
     while let Some(position) = pending.pop() {

@@ -83,7 +83,13 @@ impl Protocol {
             return Ok(successors);
         }
         let rule = self.rule_in_force(now);
-        for (alternative, declared) in self.alternatives.iter().enumerate() {
+        let is_listed = |locution| {
+            rule.as_ref().is_none_or(|(it, _)| it.replies.iter().any(|r| r.head.admits(locution)))
+        };
+        let declarations = self.alternatives.iter().enumerate();
+        for (alternative, declared) in
+            declarations.filter(|(_, it)| it.anytime || is_listed(it.locution))
+        {
             for made in self.vocabulary.moves_of(declared.locution) {
                 if let Ok(after) = self.attempt(declared, &made, now, rule.as_ref())? {
                     successors.push(Successor { made, alternative, after });
@@ -132,9 +138,13 @@ impl Protocol {
 
     /// The rule whose left side matches the last move, with the values that it binds.
     pub fn rule_in_force(&self, now: &Configuration) -> Option<(&Rule, Vec<Value>)> {
-        self.rules
-            .iter()
-            .find_map(|rule| Some((rule, triggered(self, &rule.trigger, now.last.as_ref())?)))
+        self.rule_after(now.last.as_ref())
+    }
+
+    /// The same for one move, or for the start.
+    pub(crate) fn rule_after(&self, last: Option<&Move>) -> Option<(&Rule, Vec<Value>)> {
+        self.rules_for(last.map(|last| last.locution))
+            .find_map(|rule| Some((rule, triggered(self, &rule.trigger, last)?)))
     }
 
     /// Whether `turns` lets `speaker` follow the agent who spoke last.

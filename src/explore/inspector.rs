@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use itertools::Itertools;
 
-use super::lanes::{LANES, Lanes, ones};
+use super::lanes::ones;
+use super::regions::Dispatcher;
 use super::{Explored, labeller};
 use crate::compile::circuit::Term;
 use crate::compile::{GroundMove, Place};
@@ -17,7 +18,7 @@ use crate::lts::{Lts, State};
 /// Works out again what the transition system does not keep.
 pub struct Inspector<'a> {
     explored: &'a Explored<'a>,
-    lanes: Lanes<'a>,
+    dispatcher: Dispatcher<'a>,
 }
 
 /// What happens somewhere in an explored system.
@@ -33,7 +34,7 @@ pub struct Census {
 impl Explored<'_> {
     /// A means to ask about its states.
     pub fn inspector(&self, budget: &Budget) -> Result<Inspector<'_>, Limit> {
-        Ok(Inspector { explored: self, lanes: self.space.lanes(budget)? })
+        Ok(Inspector { explored: self, dispatcher: Dispatcher::new(&self.space, budget)? })
     }
 }
 
@@ -46,30 +47,24 @@ impl<'a> Inspector<'a> {
         is_wanted: impl Fn(&str) -> bool,
     ) -> Result<&'a GroundMove> {
         let Explored { space, configurations } = self.explored;
-        self.lanes.evaluate(configurations.get(source));
+        let lanes = self.dispatcher.evaluate_some(configurations.get(source));
         let mut reached = Vec::new();
-        let found = space.compiled.moves.iter().enumerate().find(|&(position, ground)| {
+        let found = lanes.compiled.moves.iter().find(|ground| {
             reached.clear();
-            if self.lanes.bit(ground.guard, 0) {
-                space.push_target(ground, &self.lanes, 0, configurations.get(source), &mut reached);
+            if lanes.bit(ground.guard, 0) {
+                space.push_target(ground, lanes, 0, configurations.get(source), &mut reached);
             }
             reached == configurations.get(target)
-                && is_wanted(&labeller::text(
-                    &space.lens,
-                    &space.compiled,
-                    position,
-                    &self.lanes,
-                    0,
-                ))
+                && is_wanted(&labeller::text(&space.lens, ground, lanes, 0))
         });
-        found.map(|(_, ground)| ground).ok_or_else(|| Error::internal("a transition has no move"))
+        found.ok_or_else(|| Error::internal("a transition has no move"))
     }
 
     /// The commitments that stand in `state`.
     pub fn outcome(&mut self, state: State) -> Outcome {
-        self.lanes.evaluate(self.explored.configurations.get(state));
-        let facts = self.explored.space.compiled.facts.iter();
-        facts.filter(|(_, holds)| self.lanes.bit(*holds, 0)).map(|(fact, _)| fact.clone()).collect()
+        let lanes = self.dispatcher.evaluate_some(self.explored.configurations.get(state));
+        let facts = lanes.compiled.facts.iter();
+        facts.filter(|(_, holds)| lanes.bit(*holds, 0)).map(|(fact, _)| fact.clone()).collect()
     }
 
     /// The first way to make each step along `path`.
@@ -81,11 +76,11 @@ impl<'a> Inspector<'a> {
     /// Where a legal move leads from `source`. `lts` is the system that was explored.
     pub fn target(&mut self, lts: &Lts, source: State, way: &Way) -> Result<State> {
         let Explored { space, configurations } = self.explored;
-        self.lanes.evaluate(configurations.get(source));
-        let mut moves = space.compiled.moves.iter();
+        let lanes = self.dispatcher.evaluate_some(configurations.get(source));
+        let mut moves = lanes.compiled.moves.iter();
         let mut reached = Vec::new();
         if let Some(ground) = moves.find(|it| (it.alternative, &it.made) == (way.0, &way.1)) {
-            space.push_target(ground, &self.lanes, 0, configurations.get(source), &mut reached);
+            space.push_target(ground, lanes, 0, configurations.get(source), &mut reached);
         }
         let mut targets = lts.steps(source).iter().map(|step| step.target);
         targets
@@ -106,12 +101,12 @@ impl<'a> Inspector<'a> {
         let Explored { space, configurations } = self.explored;
         let is_used = vec![false; space.lens.protocol.alternatives.len()];
         let mut census = Census { is_used, entered: BTreeSet::new(), is_aborted: Vec::new() };
-        for first in (0..configurations.len()).step_by(LANES) {
-            let (batch, lanes) = (first..configurations.len().min(first + LANES), &mut self.lanes);
-            lanes.evaluate(configurations.range(batch.clone()));
-            let aborted = space.compiled.aborted;
-            census.is_aborted.extend((0..batch.len()).map(|lane| lanes.bit(aborted, lane)));
-            for ground in &space.compiled.moves {
+        while census.is_aborted.len() < configurations.len() {
+            let rest = configurations.range(census.is_aborted.len()..configurations.len());
+            let lanes = self.dispatcher.evaluate_some(rest);
+            let aborted = lanes.compiled.aborted;
+            census.is_aborted.extend((0..lanes.count()).map(|lane| lanes.bit(aborted, lane)));
+            for ground in &lanes.compiled.moves {
                 let legal = lanes.lanes(ground.guard);
                 census.is_used[ground.alternative] |= legal != 0;
                 if let Some(state) = ground.state {

@@ -4,15 +4,16 @@
 //! cost one instruction for all of them, and nothing branches on the data.
 
 use super::packing::Packing;
-use crate::compile::circuit::{Bit, Circuit, Gate, Num, Term};
-use crate::limits::{Budget, Limit};
+use crate::compile::Compiled;
+use crate::compile::circuit::{Bit, Gate, Num, Term};
 
 pub(super) const LANES: usize = 64;
 
 type Integers = [i64; LANES];
 
 pub(super) struct Lanes<'a> {
-    circuit: &'a Circuit,
+    /// The only terms that it can answer for.
+    pub compiled: &'a Compiled,
     packing: &'a Packing,
     /// For a truth gate, its lanes. For an integer gate, its position in `integers`.
     words: Vec<u64>,
@@ -21,10 +22,14 @@ pub(super) struct Lanes<'a> {
 }
 
 impl<'a> Lanes<'a> {
-    pub fn new(circuit: &'a Circuit, packing: &'a Packing, budget: &Budget) -> Result<Self, Limit> {
-        let numeric = circuit.gates().iter().filter(|gate| gate.is_numeric()).count();
-        budget.reserve(numeric * size_of::<Integers>())?;
-        let mut integers = Vec::with_capacity(numeric);
+    /// About how many bytes [`Lanes::new`] takes.
+    pub fn bytes_for(compiled: &Compiled) -> usize {
+        compiled.circuit.gates().iter().filter(|gate| gate.is_numeric()).count()
+            * size_of::<Integers>()
+    }
+
+    pub fn new(compiled: &'a Compiled, packing: &'a Packing) -> Self {
+        let mut integers = Vec::with_capacity(Self::bytes_for(compiled) / size_of::<Integers>());
         let word = |gate: &Gate| {
             if !gate.is_numeric() {
                 return u64::MAX;
@@ -32,13 +37,13 @@ impl<'a> Lanes<'a> {
             integers.push([if let Gate::Constant(value) = gate { *value } else { 0 }; LANES]);
             integers.len() as u64 - 1
         };
-        Ok(Lanes {
-            circuit,
-            packing,
-            words: circuit.gates().iter().map(word).collect(),
-            integers,
-            count: 0,
-        })
+        let words = compiled.circuit.gates().iter().map(word).collect();
+        Lanes { compiled, packing, words, integers, count: 0 }
+    }
+
+    /// How many configurations were last evaluated.
+    pub fn count(&self) -> usize {
+        self.count
     }
 
     /// The lanes in which `bit` is true.
@@ -74,7 +79,7 @@ impl<'a> Lanes<'a> {
             let field = self.packing.fields[slot];
             configurations.chunks_exact(width).map(move |words| field.read(words))
         };
-        for (position, gate) in self.circuit.gates().iter().enumerate() {
+        for (position, gate) in self.compiled.circuit.gates().iter().enumerate() {
             match *gate {
                 Gate::True | Gate::Last(_) | Gate::Constant(_) => {}
                 Gate::Flag(number) => {

@@ -7,11 +7,14 @@ mod lanes;
 pub mod orbits;
 mod outcomes;
 mod packing;
+mod regions;
 mod search;
 mod worker;
 
 pub use inspector::{Census, Inspector};
 pub use outcomes::Outcomes;
+
+use std::sync::OnceLock;
 
 use crate::compile::{Compiled, Goal, compile_for};
 use crate::dialogue::{Lens, Way};
@@ -21,6 +24,7 @@ use crate::lts::Lts;
 use interner::Rows;
 use lanes::Lanes;
 use packing::Packing;
+use regions::Region;
 
 /// A compiled protocol with the layout of its configurations.
 #[derive(Debug)]
@@ -28,16 +32,20 @@ struct Space<'a> {
     lens: Lens<'a>,
     compiled: Compiled,
     packing: Packing,
+    /// Worked out once the circuit has been evaluated often.
+    regions: OnceLock<Option<Region>>,
 }
 
 impl<'a> Space<'a> {
     fn of(lens: &Lens<'a>, goal: Option<Goal<'_>>, budget: &Budget) -> Result<Self, Limit> {
         let compiled = compile_for(goal, lens, budget)?;
-        Ok(Space { lens: lens.clone(), packing: Packing::of(&compiled.slots), compiled })
+        let packing = Packing::of(&compiled.slots);
+        Ok(Space { lens: lens.clone(), compiled, packing, regions: OnceLock::new() })
     }
 
     fn lanes(&self, budget: &Budget) -> Result<Lanes<'_>, Limit> {
-        Lanes::new(&self.compiled.circuit, &self.packing, budget)
+        budget.reserve(Lanes::bytes_for(&self.compiled))?;
+        Ok(Lanes::new(&self.compiled, &self.packing))
     }
 }
 

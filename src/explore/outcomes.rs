@@ -5,6 +5,7 @@ use itertools::Itertools;
 use super::Explored;
 use super::interner::{Interner, Rows};
 use super::lanes::{LANES, ones};
+use super::regions::Dispatcher;
 use crate::dialogue::{Fact, Outcome};
 use crate::limits::{Budget, Limit};
 
@@ -29,21 +30,18 @@ impl Outcomes {
         let mut batch = vec![0; LANES * width];
         for Explored { space, configurations } in explored {
             let position = |fact| facts.partition_point(|other| other < fact);
-            let own_facts = space
-                .compiled
-                .facts
-                .iter()
-                .map(|(fact, holds)| (position(fact), *holds))
-                .collect_vec();
-            let mut lanes = space.lanes(budget)?;
+            let positions =
+                space.compiled.facts.iter().map(|(fact, _)| position(fact)).collect_vec();
+            let mut dispatcher = Dispatcher::new(space, budget)?;
             let (offset, count) = (of_state.len(), configurations.len());
             budget.reserve(count * size_of::<Option<u32>>())?;
             of_state.resize(offset + count, None);
-            for first in (0..count).step_by(LANES) {
-                lanes.evaluate(configurations.range(first..count.min(first + LANES)));
-                let terminating = lanes.lanes(space.compiled.terminating);
-                batch.fill(0);
-                for &(fact, holds) in &own_facts {
+            let mut first = 0;
+            while first < count {
+                let lanes = dispatcher.evaluate_some(configurations.range(first..count));
+                let terminating = lanes.lanes(lanes.compiled.terminating);
+                batch[..lanes.count() * width].fill(0);
+                for (&fact, &(_, holds)) in positions.iter().zip(&lanes.compiled.facts) {
                     ones(terminating & lanes.lanes(holds))
                         .for_each(|lane| batch[lane * width + fact / 64] |= 1 << (fact % 64));
                 }
@@ -51,6 +49,7 @@ impl Outcomes {
                     of_state[offset + first + lane] =
                         Some(known.intern(&batch[lane * width..][..width], budget)?);
                 }
+                first += lanes.count();
                 budget.check()?;
             }
         }

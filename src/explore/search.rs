@@ -13,6 +13,7 @@ use super::Space;
 use super::interner::{Interner, Rows};
 use super::labeller::Labeller;
 use super::lanes::LANES;
+use super::regions::{Dispatcher, EVALUATIONS_BEFORE_DIVIDING, Region};
 use super::worker::Worker;
 use crate::limits::{Budget, Limit, fits_32_bits};
 use crate::lts::{Builder, Labels, Lts, State};
@@ -38,12 +39,15 @@ pub(super) fn search(
     let width = space.packing.width();
     let (mut known, mut builder, mut parents) = (Interner::new(width), Builder::default(), vec![0]);
     known.intern(&space.packing.initial, budget)?;
-    let mut workers: Vec<Worker<'_>> = Vec::new();
+    let mut workers: Vec<(Worker<'_>, Dispatcher<'_>)> = Vec::new();
     let (mut expanded, mut layer_end, mut layers_done) = (0, 0, 0);
     while expanded < known.rows.len() && (known.rows.len() <= enough || layers_done == 0) {
         // A round stays within one layer, so that the first halt met is a nearest one.
         if expanded == layer_end {
             layer_end = known.rows.len();
+        }
+        if layers_done + expanded / LANES >= EVALUATIONS_BEFORE_DIVIDING {
+            space.regions.get_or_init(|| Region::dividing(&space.compiled, budget));
         }
         let degree = 1 + builder.step_count() / (expanded + 1);
         let round =
@@ -51,22 +55,20 @@ pub(super) fn search(
         let share = round.len().div_ceil(rayon::current_num_threads()).next_multiple_of(LANES);
         let busy = round.len().div_ceil(share);
         while workers.len() < busy {
-            workers.push(Worker::new(
-                space,
-                Labeller::new(&space.lens, &space.compiled, &labels),
-                budget,
-            )?);
+            let labeller = Labeller::new(&space.lens, &space.compiled, &labels);
+            workers.push((Worker::new(space, labeller), Dispatcher::new(space, budget)?));
         }
-        let expand = |(number, worker): (usize, &mut Worker<'_>)| {
-            let first = round.start + number * share;
-            worker.expand(first..round.end.min(first + share), &known, budget)
-        };
+        let expand =
+            |(number, (worker, dispatcher)): (usize, &mut (Worker<'_>, Dispatcher<'_>))| {
+                let first = round.start + number * share;
+                worker.expand(first..round.end.min(first + share), dispatcher, &known, budget)
+            };
         match &mut workers[..busy] {
             [only] => expand((0, only))?,
             several => several.par_iter_mut().enumerate().try_for_each(expand)?,
         }
 
-        if let Some(first_halt) = workers.iter().find_map(|worker| worker.halt) {
+        if let Some(first_halt) = workers.iter().find_map(|(worker, _)| worker.halt) {
             let state = space.first_halt_before_a_move(
                 &known.rows,
                 first_halt as usize..layer_end,
@@ -77,7 +79,7 @@ pub(super) fn search(
                 Err(Halted { path: path_to(state.unwrap_or(first_halt), &parents) }),
             ));
         }
-        for worker in &mut workers[..busy] {
+        for (worker, _) in &mut workers[..busy] {
             number_targets(worker, expanded, &mut known, &mut parents, budget)?;
             fits_32_bits(builder.step_count() + worker.steps.len(), "transitions")?;
             let mut start = 0;

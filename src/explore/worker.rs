@@ -5,7 +5,8 @@ use std::ops::Range;
 use super::Space;
 use super::interner::Interner;
 use super::labeller::Labeller;
-use super::lanes::{LANES, Lanes};
+use super::lanes::Lanes;
+use super::regions::Dispatcher;
 use crate::compile::GroundMove;
 use crate::limits::{Budget, Limit};
 use crate::lts::{END, State, Step};
@@ -13,7 +14,6 @@ use crate::lts::{END, State, Step};
 /// Its buffers are used again in every round, so that a step allocates nothing.
 pub(super) struct Worker<'a> {
     space: &'a Space<'a>,
-    lanes: Lanes<'a>,
     labeller: Labeller<'a>,
     /// The moves that are legal in some lane, with those lanes.
     legal: Vec<(usize, u64)>,
@@ -32,17 +32,11 @@ pub(super) struct Worker<'a> {
 }
 
 impl<'a> Worker<'a> {
-    pub fn new(
-        space: &'a Space<'a>,
-        labeller: Labeller<'a>,
-        budget: &Budget,
-    ) -> Result<Self, Limit> {
+    pub fn new(space: &'a Space<'a>, labeller: Labeller<'a>) -> Self {
         let (legal, steps, row_ends, targets, unnumbered, unnumbered_targets, halt) =
             Default::default();
-        let lanes = space.lanes(budget)?;
-        Ok(Worker {
+        Worker {
             space,
-            lanes,
             labeller,
             legal,
             steps,
@@ -51,63 +45,58 @@ impl<'a> Worker<'a> {
             unnumbered,
             unnumbered_targets,
             halt,
-        })
+        }
     }
 
     /// Finds the steps of the configurations `sources`, up to the first halt.
     pub fn expand(
         &mut self,
-        sources: Range<usize>,
+        mut sources: Range<usize>,
+        dispatcher: &mut Dispatcher<'_>,
         known: &Interner,
         budget: &Budget,
     ) -> Result<(), Limit> {
-        let (compiled, width) = (&self.space.compiled, self.space.packing.width());
+        let width = self.space.packing.width();
         let mut meter = budget.silent_meter();
         self.steps.clear();
         self.row_ends.clear();
         self.unnumbered.clear();
         self.unnumbered_targets.clear();
-        for first in sources.clone().step_by(LANES) {
-            let batch = known.rows.range(first..sources.end.min(first + LANES));
-            self.lanes.evaluate(batch);
+        while !sources.is_empty() {
+            let rest = known.rows.range(sources.clone());
+            let lanes = dispatcher.evaluate_some(rest);
+            let compiled = lanes.compiled;
             meter.spend(compiled.circuit.gates().len())?;
             let halts = [compiled.sought, compiled.ending_fault, compiled.move_fault];
-            let halting = halts.into_iter().fold(0, |any, bit| any | self.lanes.lanes(bit));
+            let halting = halts.into_iter().fold(0, |any, bit| any | lanes.lanes(bit));
             if halting != 0 {
-                self.halt = Some(first as State + halting.trailing_zeros());
+                self.halt = Some(sources.start as State + halting.trailing_zeros());
                 return Ok(());
             }
-            let guards =
-                compiled.moves.iter().map(|ground| self.lanes.lanes(ground.guard)).enumerate();
+            let guards = compiled.moves.iter().map(|ground| lanes.lanes(ground.guard)).enumerate();
             self.legal.clear();
             self.legal.extend(guards.filter(|&(_, lanes)| lanes != 0));
-            for (lane, source) in batch.chunks_exact(width).enumerate() {
-                self.expand_lane(lane, source);
+            for (lane, source) in rest.chunks_exact(width).take(lanes.count()).enumerate() {
+                self.expand_lane(lanes, lane, source);
                 if self.targets.len() >= 1 << 10 {
                     meter.spend(self.targets.len())?;
                     self.look_up_targets(known, width);
                 }
             }
+            sources.start += lanes.count();
         }
         self.look_up_targets(known, width);
         Ok(())
     }
 
     #[inline]
-    fn expand_lane(&mut self, lane: usize, source: &[u64]) {
-        let compiled = &self.space.compiled;
+    fn expand_lane(&mut self, lanes: &Lanes<'_>, lane: usize, source: &[u64]) {
         for &(position, _) in self.legal.iter().filter(|(_, lanes)| lanes >> lane & 1 == 1) {
-            self.space.push_target(
-                &compiled.moves[position],
-                &self.lanes,
-                lane,
-                source,
-                &mut self.targets,
-            );
-            self.steps
-                .push(Step { label: self.labeller.label(position, &self.lanes, lane), target: 0 });
+            let ground = &lanes.compiled.moves[position];
+            self.space.push_target(ground, lanes, lane, source, &mut self.targets);
+            self.steps.push(Step { label: self.labeller.label(ground, lanes, lane), target: 0 });
         }
-        if self.lanes.bit(compiled.terminating, lane) {
+        if lanes.bit(lanes.compiled.terminating, lane) {
             self.targets.extend_from_slice(source);
             self.steps.push(Step { label: END, target: 0 });
         }

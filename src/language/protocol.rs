@@ -3,6 +3,9 @@
 //! Parameters, `?x` and the variables of `all`, `some` and `for` are *locals*. They are numbered
 //! from 0 within a declaration, in the order in which they come into scope.
 
+use hashbrown::HashMap;
+use itertools::Itertools;
+
 use super::formula::Formula;
 use super::syntax;
 use super::value::{Domain, Members, Sort, Value, tuple_count};
@@ -40,6 +43,9 @@ pub struct Protocol {
     pub after: Vec<Effect>,
     /// The `end when`, `may end when` and `abort when` conditions.
     pub endings: Vec<(Ending, Expr)>,
+    /// The positions in `rules` of those with each name on the left.
+    pub(super) rules_by_head: HashMap<Head, Vec<usize>>,
+    pub(super) has_commitments: bool,
     pub(crate) syntax: syntax::File,
 }
 
@@ -156,7 +162,7 @@ pub struct Pattern {
 }
 
 /// The name in a pattern.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Head {
     /// `START`.
     Start,
@@ -306,7 +312,14 @@ pub enum Quantifier {
 impl Protocol {
     /// Whether any body has a `commit`.
     pub fn has_commitments(&self) -> bool {
-        self.any_effect(&mut |effect| matches!(effect, Effect::Commit(..)))
+        self.has_commitments
+    }
+
+    /// The rules whose left side may match a move with this locution, or else the start, in order.
+    pub(crate) fn rules_for(&self, locution: Option<usize>) -> impl Iterator<Item = &Rule> {
+        let with = |head| self.rules_by_head.get(&head).into_iter().flatten();
+        let for_any = with(Head::Any).filter(move |_| locution.is_some());
+        with(locution.map_or(Head::Start, Head::Locution)).merge(for_any).map(|&at| &self.rules[at])
     }
 
     /// Whether `test` holds of any effect, at any depth.

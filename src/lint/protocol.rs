@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use super::fates::Fates;
 use super::{Lint, Lints, Smell};
-use crate::dialogue::{Configuration, Fault, Lens, Run, Standing, View, Way, moves_in, triggered};
+use crate::dialogue::{Configuration, Fault, Lens, Run, Standing, View, Way, moves_in};
 use crate::error::{Error, Result};
 use crate::explore::{Census, Explored, Inspector, explore};
 use crate::language::{Move, Protocol};
@@ -217,12 +217,7 @@ impl Linter<'_> {
     /// if at least twice as many have rules, with the start as one.
     fn unruled(&self) -> Vec<(State, Step)> {
         let (protocol, lts) = (self.protocol, self.fates.lts);
-        let has_rule = |made| {
-            protocol
-                .rules
-                .iter()
-                .any(|rule| triggered(protocol, &rule.trigger, Some(made)).is_some())
-        };
+        let has_rule = |made| protocol.rule_after(Some(made)).is_some();
         let is_ruled = self.moves.iter().map(has_rule).collect_vec();
         let steps = self.fates.order.iter().flat_map(|&source| {
             lts.steps(source)
@@ -236,7 +231,7 @@ impl Linter<'_> {
             .unique_by(|&(_, step)| made(self.moves, step).locution)
             .collect_vec();
         let ruled = self.moves.iter().zip(is_ruled).filter(|(_, is_ruled)| *is_ruled);
-        let at_start = protocol.rule_in_force(&protocol.start());
+        let at_start = protocol.rule_after(None);
         let ruled = ruled.map(|(made, _)| made.locution).unique().count() + at_start.iter().len();
         if ruled >= 2 * unruled.len() { unruled } else { Vec::new() }
     }

@@ -7,17 +7,16 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::check_question;
+use super::fingerprint::{self, bisimulation_classes};
 use super::sample::Sample;
 use super::search::{Question, search};
 use crate::compare::main_view;
 use crate::diagnostic::Diagnostic;
 use crate::dialogue::View;
-use crate::equivalence::bisimulation::bisimulation;
 use crate::equivalence::syntactic::{Declarations, difference};
 use crate::error::{Error, Result};
 use crate::input::Input;
 use crate::limits::Budget;
-use crate::lts::{Builder, Labels, State, Step};
 use crate::notion::Notion;
 use crate::observed::{Abstraction, Behaviour, Subject, line_up};
 use crate::time_partition::TimePartition;
@@ -82,7 +81,7 @@ pub struct Class {
 }
 
 /// Strong bisimulation takes one refinement over all the inputs. The other notions then compare
-/// one member of each of its classes.
+/// one member of each of its classes, where their fingerprints agree.
 pub fn classify(
     inputs: Vec<Input>,
     options: &ClassifyOptions,
@@ -135,6 +134,11 @@ pub fn classify(
         .collect_vec();
     let side = |member: usize| (&members[member].1.behaviour, &marks[member][..]);
     let block = bisimulation_classes((0..members.len()).map(side), budget)?;
+    let unmarked = marks.iter().map(|marks| vec![0; marks.len()]).collect_vec();
+    let as_compared = || {
+        let marks = if up_to_renaming { &unmarked } else { &marks };
+        members.iter().zip(marks).map(|((_, sample), marks)| (&sample.behaviour, &marks[..]))
+    };
 
     let mut results = Vec::new();
     for notion in notions {
@@ -152,27 +156,37 @@ pub fn classify(
                 question.holds(&Behaviour::blurred([side(a), side(b)]).into()).map_err(Error::from)
             }
         };
+        let widened = |blocks: &[u32]| blocks.iter().copied().map(u64::from).collect_vec();
+        let fingerprints = match notion {
+            Notion::Bisimulation if up_to_renaming => {
+                bisimulation_classes(as_compared(), budget).map(|blocks| widened(&blocks)).ok()
+            }
+            Notion::Syntactic | Notion::Bisimulation => Some(widened(&block)),
+            _ => as_compared().map(|it| fingerprint::of_outcomes(it, question)).try_collect().ok(),
+        };
+        // After a limit all share one, and each comparison that it stops is reported.
+        let fingerprints = fingerprints.unwrap_or_else(|| vec![0; members.len()]);
         let mut classes: Vec<Vec<usize>> = Vec::new();
+        let (mut class_of_block, mut alike) = (HashMap::new(), HashMap::<u64, Vec<usize>>::new());
         for member in 0..members.len() {
-            let mut joins = |class: &Vec<usize>| {
-                are_alike(class[0], member).unwrap_or_else(|error: Error| {
-                    undecided.push(format!(
-                        "{notion} of {} and {}: {}",
-                        members[class[0]].0.file,
-                        members[member].0.file,
-                        error.summary()
-                    ));
+            let joins = |&class: &usize| {
+                let first = classes[class][0];
+                are_alike(first, member).unwrap_or_else(|error: Error| {
+                    let [one, other] = [first, member].map(|it| &members[it].0.file);
+                    undecided.push(format!("{notion} of {one} and {other}: {}", error.summary()));
                     false
                 })
             };
-            let twin = classes.iter().position(|class| {
-                notion != Notion::Syntactic
-                    && class.iter().any(|&other| block[other] == block[member])
+            let twin = class_of_block.get(&block[member]).filter(|_| notion != Notion::Syntactic);
+            let candidates = alike.entry(fingerprints[member]).or_default();
+            let class = twin.copied().or_else(|| candidates.iter().copied().find(joins));
+            let class = class.unwrap_or_else(|| {
+                candidates.push(classes.len());
+                classes.push(Vec::new());
+                classes.len() - 1
             });
-            match twin.or_else(|| classes.iter().position(&mut joins)) {
-                Some(class) => classes[class].push(member),
-                None => classes.push(vec![member]),
-            }
+            classes[class].push(member);
+            class_of_block.insert(block[member], class);
         }
         let class = |class: Vec<usize>| Class {
             smallest: members[class[0]].0.file.clone(),
@@ -224,33 +238,6 @@ fn notions(
     });
     checked.copied().try_for_each(|notion| check_question(notion, view))?;
     Ok(notions)
-}
-
-/// The block of each system's initial state, in the union of them all.
-fn bisimulation_classes<'a>(
-    systems: impl Iterator<Item = (&'a Behaviour, &'a [u32])>,
-    budget: &Budget,
-) -> Result<Vec<u32>> {
-    let (mut builder, mut labels, mut initial, mut offset) =
-        (Builder::default(), Labels::default(), Vec::new(), 0);
-    for (behaviour, marks) in systems {
-        let lts = behaviour.blurred_lts(marks);
-        let numbers = lts.labels().iter().map(|label| labels.intern(label)).collect_vec();
-        for state in lts.states() {
-            builder.push_state(lts.steps(state).iter().map(|step| Step {
-                label: numbers[step.label as usize],
-                target: step.target + offset,
-            }));
-        }
-        initial.push(offset + lts.initial());
-        offset += lts.state_count() as State;
-        crate::limits::fits_32_bits(builder.step_count().max(offset as usize), "transitions")?;
-    }
-    if initial.is_empty() {
-        return Ok(initial);
-    }
-    let blocks = bisimulation(&builder.finish(0, &labels), budget)?;
-    Ok(initial.into_iter().map(|state| blocks.of(state)).collect())
 }
 
 fn have_same_declarations(sides: [&Subject; 2]) -> bool {

@@ -3,6 +3,7 @@
 
 mod classify;
 mod entry;
+mod fingerprint;
 mod matching;
 mod nearness;
 mod sample;

@@ -7,7 +7,6 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Table;
-use crate::dialogue::triggered;
 use crate::language::protocol::Head;
 use crate::language::value::{Scalar, Sort, tuple_count};
 use crate::language::{Move, Protocol};
@@ -108,11 +107,9 @@ impl Reader<'_> {
 
     /// The rule for `trigger`, or else its locution's declaration, or else the header.
     fn place(&self, trigger: Option<&Move>) -> Span {
-        let Protocol { rules, alternatives, .. } = self.protocol;
-        let rule = rules.iter().find(|it| triggered(self.protocol, &it.trigger, trigger).is_some());
-        let declared =
-            alternatives.iter().find(|it| Some(it.locution) == trigger.map(|m| m.locution));
-        rule.map(|rule| rule.span)
+        let mut alternatives = self.protocol.alternatives.iter();
+        let declared = alternatives.find(|it| Some(it.locution) == trigger.map(|m| m.locution));
+        (self.protocol.rule_after(trigger).map(|(rule, _)| rule.span))
             .or(declared.map(|it| it.span))
             .unwrap_or(self.protocol.header_span())
     }
@@ -140,10 +137,12 @@ impl Reader<'_> {
                 .then(|| "there can be neither a reply nor STOP".to_owned())
         });
         unanswered.or_else(|| {
-            let idle = self.protocol.rules.iter().find(|rule| {
-                let matches = |made| triggered(self.protocol, &rule.trigger, Some(made)).is_some();
-                rule.trigger.head != Head::Start && !self.table.moves().iter().any(matches)
-            })?;
+            let moves = self.table.moves().iter();
+            let triggered = moves.filter_map(|made| self.protocol.rule_after(Some(made)));
+            let triggered: BTreeSet<Span> = triggered.map(|(rule, _)| rule.span).collect();
+            let mut rules = self.protocol.rules.iter();
+            let idle =
+                rules.find(|it| it.trigger.head != Head::Start && !triggered.contains(&it.span))?;
             Some((idle.span, "no dialogue makes a move that triggers this rule".to_owned()))
         })
     }

@@ -277,3 +277,50 @@ fn classes_grow_along_the_chain() {
     assert_eq!(sizes(&papers), [2, 3, 4, 5, 5]);
     assert_eq!(sizes(&[&papers[..], &["examples/do-disguised"]].concat()), [4, 5, 6, 6]);
 }
+
+/// One of many small protocols that differ in their lengths and in which topic is barred.
+fn variation(number: usize, random: &mut fastrand::Rng) -> Protocol {
+    let (barred, step) = (random.choice(["p", "q"]).unwrap(), random.choice(["9", "7"]).unwrap());
+    let text = format!(
+        "protocol V agents A topics p, q var n: 0..9 = 0
+         locution say(x: topic) {{ when n < 9 and (x != {barred} or n > {}); commit A to x; n := n + 1 }}
+         locution wait {{ when n == {}; n := {step} }}
+         may end when n in {{{}, {}}}",
+        random.choice([0, 3, 9]).unwrap(),
+        random.choice([8, 10, 10]).unwrap(),
+        random.usize(2..5),
+        random.usize(7..9),
+    );
+    Protocol::parse(Source::new(format!("{number}"), text), &Default::default()).unwrap()
+}
+
+proptest! {
+    #![proptest_config(seeded(8))]
+
+    #[test]
+    fn two_inputs_share_a_class_just_if_they_are_equivalent(seed: u64, matches_names: bool) {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let protocols = (0..10).map(|number| variation(number, &mut random)).collect_vec();
+        let options = ClassifyOptions {
+            notions: NOTIONS[..4].to_vec(),
+            matches_names: Some(matches_names),
+            ..Default::default()
+        };
+        let inputs = protocols.iter().map(|protocol| protocol.clone().into()).collect();
+        for result in classify(inputs, &options, &budget(1000)).unwrap().results {
+            let class_of = |protocol: &Protocol| {
+                let name = protocol.source.name().to_owned();
+                result.classes.iter().position(|class| class.members.contains(&name)).unwrap()
+            };
+            for [left, right] in protocols.iter().array_combinations() {
+                let expected = if matches_names {
+                    some_renaming_works(left, right, result.notion, View::COMMITMENTS)
+                } else {
+                    let options = Options { notions: vec![result.notion], ..Options::default() };
+                    compared(left, right, &options).unwrap().verdict == Verdict::Equivalent
+                };
+                prop_assert_eq!(class_of(left) == class_of(right), expected, "{}", result.notion);
+            }
+        }
+    }
+}

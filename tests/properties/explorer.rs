@@ -1,11 +1,14 @@
 //! The compiled explorer against the plain interpreter.
 
+use std::collections::BTreeSet;
+
 use dialeq::Error;
 use dialeq::dialogue::{Graph, Lens, View};
 use dialeq::equivalence::bisimulation::bisimulation;
-use dialeq::explore::explore;
+use dialeq::explore::{Outcomes, explore};
 use dialeq::language::Protocol;
 use dialeq::lts::{Pair, Side};
+use itertools::Itertools;
 use proptest::prelude::*;
 
 use crate::support::random_protocol::Recipe;
@@ -28,10 +31,18 @@ fn assert_engines_agree(protocol: &Protocol, view: View, most_configurations: u6
             }
         },
         graph => {
-            let plain = graph.unwrap().observed(&lens, &roomy).unwrap();
-            let (fast, _) =
+            let graph = graph.unwrap();
+            let plain = graph.observed(&lens, &roomy).unwrap();
+            let (fast, explored) =
                 explore(&lens, &roomy).unwrap_or_else(|error| panic!("{text}\n{error}"));
             assert!(fast.state_count() <= plain.state_count(), "{text}");
+            let ends = graph.configurations.iter().zip(graph.terminating).filter(|(_, ends)| *ends);
+            let outcomes = Outcomes::of(&[&explored], &roomy).unwrap();
+            assert_eq!(
+                BTreeSet::from_iter((0..outcomes.count() as u32).map(|it| outcomes.get(it))),
+                BTreeSet::from_iter(ends.map(|(now, _)| lens.outcome(now))),
+                "{view}\n{text}"
+            );
             let pair = Pair::new(plain, fast);
             let blocks = bisimulation(pair.lts(), &roomy).unwrap();
             assert_eq!(
@@ -43,12 +54,72 @@ fn assert_engines_agree(protocol: &Protocol, view: View, most_configurations: u6
     }
 }
 
+/// A protocol with so many states or rules, and so many layers, that its circuit is divided.
+fn sprawling(seed: u64) -> String {
+    const PLACES: usize = 60;
+    let mut random = fastrand::Rng::with_seed(seed);
+    let (has_states, has_rules) = [(true, false), (false, true), (true, true)][random.usize(..3)];
+    let mut text = format!(
+        "protocol Sprawling agents a, b topics p, q var lap: 0..5 = 0 var at: 0..{PLACES} = 0
+         states {} locution again {{ when at == {PLACES} and lap < {}; lap := lap + 1; at := 0 }}",
+        (0..=PLACES).map(|at| format!("s{at}")).join(", "),
+        if random.u8(..5) == 0 { 6 } else { 5 },
+    );
+    for at in 0..PLACES {
+        let (next, other) = (at + 1, random.usize(..=at));
+        let from = if has_states && at > 0 { format!("from s{at}") } else { String::new() };
+        let to = if has_states { format!("to s{next}") } else { String::new() };
+        let effects = ["", "", "commit speaker to p", "release b from p", "commit a to q"];
+        let [effect, aside] = [(); 2].map(|()| random.choice(effects).unwrap());
+        let test = random.choice(["<", "==", "==", ">"]).unwrap();
+        text += &format!(
+            "\nlocution l{at} {from} {to} {{ when at == {at}; at := {next}; {effect} }}
+             locution l{other} by a {from} {{ when at {test} {other} and lap == {}; {aside} }}",
+            random.usize(..30),
+        );
+        if has_rules && next < PLACES {
+            let stop = if random.bool() { "| STOP" } else { "" };
+            text += &format!("\nrule l{at} => l{next} | l{other} {stop}");
+        }
+    }
+    text + &format!(
+        "\nmay end when at == {} abort when lap == 5 and at == 50",
+        random.usize(..PLACES)
+    )
+}
+
+proptest! {
+    #![proptest_config(seeded(15))]
+
+    #[test]
+    fn they_agree_where_the_circuit_is_divided(seed: u64, view in 0..VIEWS.len()) {
+        assert_engines_agree(&parse(&sprawling(seed)), VIEWS[view].parse().unwrap(), u64::MAX);
+    }
+}
+
 proptest! {
     #![proptest_config(seeded(600))]
 
     #[test]
     fn explorer_and_interpreter_agree(seed: u64, view in 0..VIEWS.len()) {
         assert_engines_agree(&parse(&Recipe::new(seed).text()), VIEWS[view].parse().unwrap(), 1500);
+    }
+
+    #[test]
+    fn the_successors_are_what_trying_every_move_gives(seed: u64) {
+        let protocol = parse(&Recipe::new(seed).text());
+        let (mut now, mut random) = (protocol.start(), fastrand::Rng::with_seed(seed));
+        for _ in 0..6 {
+            let tried = protocol.alternatives.iter().enumerate().flat_map(|(alternative, declared)| {
+                protocol.vocabulary.moves_of(declared.locution).map(move |made| (alternative, made))
+            });
+            let tried = tried.map(|(alternative, made)| protocol.make_by(alternative, &made, &now));
+            let expected: Result<Vec<_>, _> = tried.filter_map_ok(Result::ok).collect();
+            let found = protocol.successors(&now).map(|all| all.into_iter().map(|it| it.after).collect());
+            prop_assert_eq!(&found, &expected);
+            let Some(next) = found.ok().and_then(|all| random.choice(all)) else { break };
+            now = next;
+        }
     }
 }
 

@@ -69,7 +69,7 @@ impl<'a> Stepper<'a> {
             .enumerate()
             .filter(|(_, ground)| lanes.bit(ground.guard, lane))
         {
-            steps.push((labeller.label(position, lanes, lane), position, targets.len()));
+            steps.push((labeller.label(ground, lanes, lane), position, targets.len()));
             space.push_target(ground, lanes, lane, &batch[lane * width..][..width], targets);
         }
         steps.sort_unstable_by_key(|&(label, position, start)| {

@@ -90,6 +90,7 @@ impl Checker<'_> {
     fn effect(&mut self, statement: &Statement) -> Vec<Effect> {
         match statement {
             Statement::Commit(who, what) => {
+                self.protocol.has_commitments = true;
                 vec![Effect::Commit(
                     self.one_or_set(who, Sort::Agent),
                     self.one_or_set(what, Sort::Topic),

@@ -109,6 +109,8 @@ impl<'a> Checker<'a> {
             rules: Vec::new(),
             after: Vec::new(),
             endings: Vec::new(),
+            rules_by_head: HashMap::new(),
+            has_commitments: false,
             syntax: file.clone(),
         };
         Checker {

@@ -125,23 +125,16 @@ impl Checker<'_> {
                 _ => rule.replies.push(self.pattern(reply, Role::Test)),
             }
         }
+        let position = self.protocol.rules.len();
+        self.protocol.rules_by_head.entry(rule.trigger.head).or_default().push(position);
         self.protocol.rules.push(rule);
     }
 
     pub(super) fn refuse_overlapping_rules(&mut self) {
         let protocol = &self.protocol;
-        let mut by_locution = vec![Vec::new(); protocol.vocabulary.locutions.len()];
-        let mut at_start = Vec::new();
-        for rule in &protocol.rules {
-            match rule.trigger.head {
-                Head::Start => at_start.push(rule),
-                Head::Locution(locution) => by_locution[locution].push(rule),
-                Head::Any => by_locution.iter_mut().for_each(|rules| rules.push(rule)),
-            }
-        }
-        let overlap = |rules: &[&Rule], last: Option<&Move>| {
-            let mut matching = rules
-                .iter()
+        let overlap = |last: Option<&Move>| {
+            let mut matching = protocol
+                .rules_for(last.map(|last| last.locution))
                 .filter(|rule| dialogue::triggered(protocol, &rule.trigger, last).is_some());
             let (first, second) = (matching.next()?, matching.next()?);
             let what = last.map_or("START".to_owned(), |last| protocol.vocabulary.move_text(last));
@@ -150,15 +143,13 @@ impl Checker<'_> {
                 "the other is on line {line}; join their replies with `|`, or tell them apart with constants or `by`"
             )))
         };
-        let contested = by_locution.iter().enumerate().filter(|(_, rules)| rules.len() > 1);
-        let overlaps = contested.filter_map(|(locution, rules)| {
-            protocol.vocabulary.moves_of(locution).find_map(|last| overlap(rules, Some(&last)))
+        let locutions = 0..protocol.vocabulary.locutions.len();
+        let contested = locutions.filter(|&it| protocol.rules_for(Some(it)).nth(1).is_some());
+        let overlaps = contested.filter_map(|locution| {
+            protocol.vocabulary.moves_of(locution).find_map(|last| overlap(Some(&last)))
         });
-        let problems: Vec<_> = overlap(&at_start, None)
-            .into_iter()
-            .chain(overlaps)
-            .take(super::MAX_PROBLEMS)
-            .collect();
+        let problems: Vec<_> =
+            overlap(None).into_iter().chain(overlaps).take(super::MAX_PROBLEMS).collect();
         problems.into_iter().for_each(|problem| self.report(problem));
     }
 }
