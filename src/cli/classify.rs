@@ -74,5 +74,6 @@ pub fn run(arguments: Arguments, budget: &Budget) -> Result<Status> {
     arguments.reports.write_page(kept, |inputs| {
         html::classification(&classification, &inputs, &options, budget)
     })?;
-    Ok(if classification.undecided.is_empty() { Status::Yes } else { Status::Undecided })
+    let verdict = if classification.undecided.is_empty() { Status::Yes } else { Status::Undecided };
+    Ok(arguments.reports.status(verdict, budget))
 }

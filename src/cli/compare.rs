@@ -61,5 +61,5 @@ pub fn run(arguments: Arguments, budget: &Budget) -> Result<Status> {
     pair.outputs
         .reports
         .write_page(kept, |inputs| html::comparison(&comparison, inputs, budget))?;
-    Ok(comparison.verdict.into())
+    Ok(pair.outputs.status(comparison.verdict.into(), budget))
 }

@@ -89,11 +89,12 @@ pub fn run(arguments: Arguments, budget: &Budget) -> Result<Status> {
     }
     let conduct = Conduct { strategy: &strategy, terms: &terms };
     reports.write_page(Some(conduct), |conduct| html::conformance(&result, conduct, budget))?;
-    Ok(match result.results[0].verdict {
+    let verdict = match result.results[0].verdict {
         Verdict::Conforms => Status::Yes,
         Verdict::Fails => Status::No,
         Verdict::Undecided => Status::Undecided,
-    })
+    };
+    Ok(arguments.outputs.status(verdict, budget))
 }
 
 fn gaps(certificate: &ConformanceCertificate) -> Vec<String> {

@@ -78,11 +78,12 @@ pub fn run(arguments: Arguments, budget: &Budget) -> Result<Status> {
         arguments.outputs.save(certificate, NoveltyCertificate::write, gaps)?;
     }
     reports.write_page(Some(&entries), |entries| html::novelty(&novelty, &new, entries, budget))?;
-    Ok(match novelty.verdict {
+    let verdict = match novelty.verdict {
         Standing::Novel => Status::Yes,
         Standing::Known => Status::No,
         Standing::Undecided => Status::Undecided,
-    })
+    };
+    Ok(arguments.outputs.status(verdict, budget))
 }
 
 fn gaps(certificate: &NoveltyCertificate) -> Vec<String> {

@@ -50,5 +50,5 @@ pub fn run(arguments: Arguments, budget: &Budget) -> Result<Status> {
     pair.outputs
         .reports
         .write_page(kept, |inputs| html::refinement(&refinement, inputs, budget))?;
-    Ok(refinement.comparison.verdict.into())
+    Ok(pair.outputs.status(refinement.comparison.verdict.into(), budget))
 }

@@ -58,6 +58,20 @@ fn a_place_that_cannot_be_written_is_refused_before_the_work() {
 }
 
 #[test]
+fn a_time_out_after_the_verdict_is_no_success() {
+    // The syntactic verdict never looks at the clock.
+    let run =
+        |rest: &str| Desk::new().run(&format!("compare do.dgp {rest} -e syntactic --timeout 0"));
+    assert_eq!(run("do.dgp").status, 0);
+    for output in ["--html page.html", "--certificate proof.json"] {
+        let ran = run(&format!("do.dgp {output}"));
+        assert_eq!(ran.status, 3);
+        assert!(ran.err.contains("the verdict stands"), "{}", ran.err);
+        assert_eq!(run(&format!("do-undo.dgp {output}")).status, 1);
+    }
+}
+
+#[test]
 fn a_time_out_writes_no_part_of_an_export() {
     let desk = Desk::new();
     let before = desk.file_names();

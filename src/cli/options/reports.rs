@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use dialeq::Result;
 use dialeq::diagnostic::Diagnostic;
+use dialeq::limits::{Budget, Limit};
 use dialeq::report::Page;
 use serde::Serialize;
 
-use crate::cli::{files, output};
+use crate::cli::{Status, files, output};
 
 #[derive(Args)]
 #[command(next_help_heading = "Output")]
@@ -57,6 +58,11 @@ impl Reports {
         let page = page(kept)?;
         files::write_or_print(Some(path), |out| out.write_all(page.as_bytes()))
     }
+
+    /// The exit status for a verdict, once the page is written.
+    pub fn status(&self, verdict: Status, budget: &Budget) -> Status {
+        if self.html.is_some() { unless_cut_short(verdict, budget) } else { verdict }
+    }
 }
 
 #[derive(Args)]
@@ -102,5 +108,24 @@ impl Certified {
         files::write(path, |out| write(&certificate, out))?;
         gaps(&certificate).iter().for_each(|gap| output::remark(&format!("{name} {gap}")));
         Ok(())
+    }
+
+    /// The exit status for a verdict, once the certificate and the page are written.
+    pub fn status(&self, verdict: Status, budget: &Budget) -> Status {
+        match self.certificate {
+            Some(_) => unless_cut_short(verdict, budget),
+            None => self.reports.status(verdict, budget),
+        }
+    }
+}
+
+/// An output that the time ran out on may lack a proof or a graph, which is no success.
+fn unless_cut_short(verdict: Status, budget: &Budget) -> Status {
+    match (verdict, budget.check()) {
+        (Status::Yes, Err(limit @ Limit::Time(_))) => {
+            output::remark(&format!("the verdict stands, but the whole output needs {limit}"));
+            Status::Undecided
+        }
+        _ => verdict,
     }
 }
