@@ -9,6 +9,8 @@ use num_rational::Ratio;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
 
+use crate::notion::Notion;
+
 /// A point in time. Its parts are small enough that no sum or product here overflows.
 pub type Cut = Ratio<i128>;
 
@@ -55,6 +57,18 @@ impl Cell {
 impl Default for TimePartition {
     fn default() -> Self {
         TimePartition::Fixed(Cells::Doubling)
+    }
+}
+
+impl TimePartition {
+    /// The cells in each of which `notion` asks for the same outcomes, if they are fixed.
+    pub(crate) fn cells_for(&self, notion: Notion) -> Option<Cells> {
+        match (notion, self) {
+            (Notion::EqualLength, _) => Some(Cells::singletons()),
+            (Notion::SimilarLength, TimePartition::Fixed(cells)) => Some(cells.clone()),
+            (Notion::FinalState, _) => Some(Cells::whole()),
+            _ => None,
+        }
     }
 }
 

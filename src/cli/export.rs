@@ -84,7 +84,6 @@ impl Target {
 
 pub fn run(arguments: Arguments, budget: &Budget) -> Result<Status> {
     let destination = arguments.output.as_ref().filter(|path| !files::is_stream(path));
-
     let target = arguments.to.map_or_else(|| Target::of(destination), Ok)?;
     destination.map_or(Ok(()), |path| files::check(path, target.format(), &[&arguments.file]))?;
     arguments.notion.map_or(Ok(()), check_minimisable)?;

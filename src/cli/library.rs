@@ -26,7 +26,7 @@ pub fn run(arguments: Arguments) -> Result<Status> {
         let model = Model::named(&name)?;
         output::to_stdout(|out| out.write_all(model.text.as_bytes()))?;
     } else {
-        output::show(&library::catalogue(), arguments.json, report::library)?;
+        output::show(&library::catalogue(), arguments.json, |_| report::library(library::MODELS))?;
     }
     Ok(Status::Yes)
 }

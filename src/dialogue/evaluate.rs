@@ -39,9 +39,6 @@ pub fn triggered(
     trigger: &Pattern,
     last: Option<&Move>,
 ) -> Option<Vec<Value>> {
-    if last.is_some_and(|last| !trigger.head.admits(last.locution)) {
-        return None;
-    }
     let mut evaluator = Evaluator::new(protocol, None, Vec::new());
     // A left side holds only constants and locals, which cannot fail.
     (evaluator.matches(trigger, last, &NOWHERE) == Ok(true)).then_some(evaluator.locals)

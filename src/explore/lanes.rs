@@ -24,12 +24,11 @@ pub(super) struct Lanes<'a> {
 impl<'a> Lanes<'a> {
     /// About how many bytes [`Lanes::new`] takes.
     pub fn bytes_for(compiled: &Compiled) -> usize {
-        compiled.circuit.gates().iter().filter(|gate| gate.is_numeric()).count()
-            * size_of::<Integers>()
+        numeric_gates(compiled) * size_of::<Integers>()
     }
 
     pub fn new(compiled: &'a Compiled, packing: &'a Packing) -> Self {
-        let mut integers = Vec::with_capacity(Self::bytes_for(compiled) / size_of::<Integers>());
+        let mut integers = Vec::with_capacity(numeric_gates(compiled));
         let word = |gate: &Gate| {
             if !gate.is_numeric() {
                 return u64::MAX;
@@ -140,6 +139,10 @@ impl<'a> Lanes<'a> {
             *out = operation(lane, a[lane], b[lane]);
         }
     }
+}
+
+fn numeric_gates(compiled: &Compiled) -> usize {
+    compiled.circuit.gates().iter().filter(|gate| gate.is_numeric()).count()
 }
 
 #[inline]

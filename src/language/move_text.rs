@@ -1,5 +1,7 @@
 //! Reads one move, such as `A: inform(p)`, against a vocabulary.
 
+use hashbrown::HashMap;
+
 use super::formula::Formula;
 use super::syntax::{Expr, ExprKind, Name, Operator};
 use super::value::{Domain, Scalar, Sort, Value};
@@ -48,6 +50,23 @@ impl Vocabulary {
 
     /// The move on `line`, or `None` if the line is blank or a comment.
     pub fn read_move(&self, line: &str) -> Result<Option<Move>, Unread> {
+        self.read_move_by(line, |name| self.locutions.iter().position(|it| it.name == name))
+    }
+
+    /// The move on each line, if each has one.
+    pub(crate) fn read_moves(&self, lines: &[String]) -> Option<Vec<Move>> {
+        let numbers: HashMap<&str, usize> =
+            self.locutions.iter().map(|it| it.name.as_str()).zip(0..).collect();
+        let read =
+            |line: &String| self.read_move_by(line, |name| numbers.get(name).copied()).ok()?;
+        lines.iter().map(read).collect()
+    }
+
+    fn read_move_by(
+        &self,
+        line: &str,
+        locution_named: impl Fn(&str) -> Option<usize>,
+    ) -> Result<Option<Move>, Unread> {
         // A comment would otherwise swallow every later move of a file whose lines end in CR alone.
         if let Some(start) = line.trim_end().find('\r') {
             let problem = Problem::new(
@@ -62,9 +81,13 @@ impl Vocabulary {
             )
         })?;
         let resolve = |(speaker, name, written): (Name, Name, Vec<Expr>)| {
-            let speaker = position(&speaker, "agent", self.agents.iter().map(String::as_str))?;
-            let locution =
-                position(&name, "locution", self.locutions.iter().map(|l| l.name.as_str()))?;
+            let speaker = (self.agents.iter().position(|agent| *agent == speaker.text))
+                .ok_or_else(|| {
+                    unknown(&speaker, "agent", self.agents.iter().map(String::as_str))
+                })?;
+            let locution = locution_named(&name.text).ok_or_else(|| {
+                unknown(&name, "locution", self.locutions.iter().map(|it| it.name.as_str()))
+            })?;
             let parameters = &self.locutions[locution].parameters;
             if parameters.len() != written.len() {
                 let takes = counted(parameters.len(), "argument");
@@ -144,13 +167,9 @@ fn position_like<'a>(
     known.clone().position(|other| other == name).or_else(|| known.position(is_like))
 }
 
-fn position<'a>(
-    name: &Name,
-    what: &str,
-    known: impl Iterator<Item = &'a str> + Clone,
-) -> Result<usize, Problem> {
-    known.clone().position(|other| other == name.text).ok_or_else(|| Problem {
+fn unknown<'a>(name: &Name, what: &str, known: impl Iterator<Item = &'a str> + Clone) -> Problem {
+    Problem {
         help: did_you_mean(&name.text, known),
         ..Problem::new(name.span, format!("the protocol has no {what} `{}`", name.text))
-    })
+    }
 }

@@ -100,7 +100,6 @@ pub(super) fn recognise(lines: &mut Lines<'_>, ledger: &mut Ledger<'_>) -> Resul
         (Some(format), _) => format,
         (None, None) => Format::Dialogue,
         (None, Some(line)) if vocabulary.names_on(&line.text) != (None, None) => Format::Dialogue,
-
         (None, Some(line)) if line.is_garbled() => return Err(line.garbled(lines.name())),
         (None, Some(line)) => {
             let message = format!("no move or message is recognised in {}", lines.name());

@@ -10,9 +10,7 @@ use crate::equivalence::outcomes::Endings;
 use crate::error::Result;
 use crate::limits::{Budget, Limit};
 use crate::lts::{Builder, Labels, Side, State, Step};
-use crate::notion::Notion;
 use crate::observed::Behaviour;
-use crate::time_partition::{Cells, TimePartition};
 
 /// The block of each system's initial state, in the union of them all.
 pub(super) fn bisimulation_classes<'a>(
@@ -49,12 +47,7 @@ pub(super) fn of_outcomes(
 ) -> Result<u64, Limit> {
     /// Greater than any length of a path without a cycle.
     const ENDLESS: u64 = 1 << 40;
-    let cells = match (question.notion, question.partition) {
-        (Notion::EqualLength, _) => Cells::singletons(),
-        (Notion::SimilarLength, TimePartition::Fixed(cells)) => cells.clone(),
-        (Notion::SimilarLength | Notion::FinalState, _) => Cells::whole(),
-        _ => return Ok(0),
-    };
+    let Some(cells) = question.partition.cells_for(question.notion) else { return Ok(0) };
     let (pair, outcome_of, outcomes) = Behaviour::blurred([side, side]);
     let endings = Endings::new(&pair, &outcome_of, outcomes.len(), question.budget)?;
     let mut hasher = DefaultHasher::new();

@@ -18,7 +18,7 @@ use crate::limits::{Budget, Limit};
 use crate::lts::Side;
 use crate::notion::{Notion, Verdict};
 use crate::observed::Behaviour;
-use crate::time_partition::{Cells, TimePartition};
+use crate::time_partition::TimePartition;
 use crate::verify::Systems;
 
 const MOST_CASES: u64 = 200_000;
@@ -41,19 +41,11 @@ impl Question<'_> {
         let endings = || {
             Endings::new(&systems.pair, &systems.outcome_of, systems.outcomes.len(), self.budget)
         };
-        match (self.notion, self.partition) {
+        match (self.notion, self.partition.cells_for(self.notion)) {
             (Notion::FinalState, _) => Ok(endings()?.final_state().is_none()),
-            (Notion::SimilarLength, TimePartition::Any) => Ok(endings()?.least_cut().is_some()),
-            (Notion::SimilarLength | Notion::EqualLength, partition) => {
-                let cells = match partition {
-                    TimePartition::Fixed(cells) if self.notion == Notion::SimilarLength => {
-                        cells.clone()
-                    }
-                    _ => Cells::singletons(),
-                };
-                Ok(endings()?.similar_length(&cells)?.is_none())
-            }
-            (notion, _) => holds(notion, &systems.pair, self.budget),
+            (_, Some(cells)) => Ok(endings()?.similar_length(&cells)?.is_none()),
+            (Notion::SimilarLength, None) => Ok(endings()?.least_cut().is_some()),
+            (notion, None) => holds(notion, &systems.pair, self.budget),
         }
     }
 }

@@ -2,11 +2,10 @@
 
 use super::page::{Bold, Page, Text};
 use crate::diagnostic::counted;
-use crate::library::Catalogue;
+use crate::library::{self, Model};
 
 /// The built-in protocols by group.
-pub fn library(catalogue: &Catalogue) -> Page {
-    let Catalogue { results: models, sha256 } = catalogue;
+pub fn library(models: &[Model]) -> Page {
     let mut page = Page::default();
     for group in models.chunk_by(|a, b| a.group == b.group) {
         page.line(Text(group[0].group.to_owned(), Bold));
@@ -14,13 +13,11 @@ pub fn library(catalogue: &Catalogue) -> Page {
             2,
             group
                 .iter()
-                .map(|model| {
-                    vec![format!("lib:{}", model.name).into(), model.description.clone().into()]
-                })
+                .map(|model| vec![format!("lib:{}", model.name).into(), model.description().into()])
                 .collect(),
         );
         page.gap();
     }
-    page.line(format!("{}, sha256 {sha256}", counted(models.len(), "protocol")));
+    page.line(format!("{}, sha256 {}", counted(models.len(), "protocol"), library::digest()));
     page
 }

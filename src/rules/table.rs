@@ -32,15 +32,7 @@ pub struct Table {
 
 /// The move that each visible label of `lts` stands for, if they all are moves.
 pub(crate) fn moves_of_labels(protocol: &Protocol, lts: &Lts) -> Option<Vec<Move>> {
-    let (vocabulary, labels) = (&protocol.vocabulary, lts.visible_labels());
-    let positions: HashMap<&String, usize> = labels.iter().zip(0..).collect();
-    let mut moves = vec![None; labels.len()];
-    for made in vocabulary.moves() {
-        if let Some(&position) = positions.get(&vocabulary.move_text(&made)) {
-            moves[position] = Some(made);
-        }
-    }
-    moves.into_iter().collect()
+    protocol.vocabulary.read_moves(lts.visible_labels())
 }
 
 impl Table {

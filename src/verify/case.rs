@@ -112,12 +112,7 @@ impl<'a> Case<'a> {
 
     /// The cells in each of which `notion` asks for the same outcomes, if they are fixed.
     pub fn cells(&self, notion: Notion) -> Option<Cells> {
-        match (notion, &self.settings.partition) {
-            (Notion::EqualLength, _) => Some(Cells::singletons()),
-            (Notion::SimilarLength, TimePartition::Fixed(cells)) => Some(cells.clone()),
-            (Notion::FinalState, _) => Some(Cells::whole()),
-            _ => None,
-        }
+        self.settings.partition.cells_for(notion)
     }
 
     /// Whether a difference in `notion` between short runs is one between the inputs.

@@ -51,8 +51,9 @@ fn desk() -> Desk {
     desk
 }
 
-fn resaved(text: &str) -> [(&'static str, Vec<u8>); 8] {
+fn resaved(text: &str) -> [(&'static str, Vec<u8>); 9] {
     let wide = format!("\u{FEFF}{text}").encode_utf16().collect_vec();
+    let retyped = text.replace('\n', "\r\n\r\n").replace(' ', "\u{A0}");
     [
         ("BOM", format!("\u{FEFF}{text}").into()),
         ("UTF-16LE", wide.iter().flat_map(|unit| unit.to_le_bytes()).collect()),
@@ -62,6 +63,7 @@ fn resaved(text: &str) -> [(&'static str, Vec<u8>); 8] {
         ("tabs", text.replace("  ", "\t").into()),
         ("NBSP", text.replace(' ', "\u{A0}").into()),
         ("NFD", text.nfd().collect::<String>().into()),
+        ("four at once", format!("\u{FEFF}{}", retyped.nfd()).into()),
     ]
 }
 

@@ -3,8 +3,7 @@
 use itertools::Itertools;
 use maud::{Markup, html};
 
-use crate::diagnostic::counted;
-use crate::diagnostic::printable;
+use crate::diagnostic::{counted, printable};
 use crate::exhibit::Chart;
 use crate::report::set;
 
