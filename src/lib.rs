@@ -47,6 +47,8 @@
 //! | `play` | [`play::Play`] |
 //! | `--html` | [`report::html`] |
 //! | `replay` | [`logs::replay`], or [`dialogue::replay`] for a dialogue in memory |
+//! | `test` | [`trial::test`] |
+//! | `record` | [`record::record`] |
 //! | `enforce` | [`monitor::Monitor`] |
 //! | `export` | [`survey::transition_system`], perhaps [`equivalence::minimise::minimise`], then a writer in [`formats`]; or [`exhibit::picture`] |
 //!
@@ -69,7 +71,7 @@ pub use base::error::{Error, Result};
 pub use base::{diagnostic, error, limits, source};
 pub use certificate::evidence;
 pub use model::{formats, input, notion, time_partition};
-pub use runtime::{logs, monitor, play};
+pub use runtime::{logs, monitor, play, record, trial};
 
 /// Whether two inputs are equivalent, or one refines the other.
 pub mod compare {

@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use clap::{Args, ValueEnum};
+use clap::Args;
 use dialeq::Result;
 use dialeq::certify::certify_conformance;
 use dialeq::conformance::{Verdict, conform};
 use dialeq::diagnostic::Diagnostic;
-use dialeq::dialogue::{self, Conduct, Terms};
+use dialeq::dialogue::{Conduct, Level, Terms};
 use dialeq::evidence::{ConformanceCertificate, Document, LevelClaim, LevelEvidence};
 use dialeq::formats::Format;
 use dialeq::input::Reading;
@@ -47,16 +47,6 @@ pub struct Arguments {
     inputs: Inputs,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum Level {
-    /// It never makes an illegal move
-    Weak,
-    /// Weak, and it speaks wherever it must
-    Exhaustive,
-    /// Exhaustive, and it answers every illegal input with not_understood
-    Robust,
-}
-
 pub fn is_strategy(path: &Path) -> bool {
     Format::of(path).is_ok_and(|format| format == Format::Strategy)
 }
@@ -75,8 +65,7 @@ pub fn run(arguments: Arguments, budget: &Budget) -> Result<Status> {
         enforced: arguments.enforced,
         not_understood: unquoted(&arguments.not_understood).nfc().collect(),
     };
-    let level = dialogue::Level::ALL[arguments.level as usize];
-    let result = conform(&strategy, &terms, level, budget)?;
+    let result = conform(&strategy, &terms, arguments.level, budget)?;
     reports.show(&result, report::conformance)?;
     if arguments.outputs.is_wanted() {
         let reading = Reading { overrides: arguments.inputs.overrides()?, ..Reading::default() };

@@ -1,6 +1,6 @@
 //! Output files, which are written whole or not at all, and never over an input.
 
-use std::fs::File;
+use std::fs::{File, OpenOptions};
 use std::io::{self, BufWriter, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -38,7 +38,7 @@ pub fn check(path: &Path, format: Option<Format>, inputs: &[impl AsRef<Path>]) -
     }
     let try_out = || match is_open_stream(path) {
         true => Ok(()),
-        false => Held::new().and_then(|_held| draft_of(&resolved(path)?).map(drop)),
+        false => Held::new().and_then(|_held| draft_of(&resolved(path)?, false).map(drop)),
     };
     output::written(path, try_out())
 }
@@ -68,6 +68,35 @@ pub fn write_or_print(
 
 /// Writes a file beside its place first, and then gives it its name.
 pub fn write(path: &Path, content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    write_for(false, path, content)
+}
+
+/// Writes lines that may hold secrets, so that only their owner can read them.
+pub fn write_private(path: &Path, lines: &[String]) -> Result<()> {
+    write_for(true, path, |out| lines.iter().try_for_each(|line| writeln!(out, "{line}")))
+}
+
+/// Opens a file to add to, which only its owner can read.
+pub fn append_private(path: &Path) -> io::Result<File> {
+    let file = private(File::options().create(true).append(true)).open(path)?;
+    #[cfg(unix)]
+    if !is_open_stream(path) {
+        file.set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o600))?;
+    }
+    Ok(file)
+}
+
+fn private(options: &mut OpenOptions) -> &mut OpenOptions {
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(options, 0o600);
+    options
+}
+
+fn write_for(
+    is_private: bool,
+    path: &Path,
+    content: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> Result<()> {
     let buffered = |file: &mut dyn Write| {
         let mut out = BufWriter::new(file);
         content(&mut out).and_then(|()| out.flush())
@@ -78,7 +107,7 @@ pub fn write(path: &Path, content: impl FnOnce(&mut dyn Write) -> io::Result<()>
         }
         // This outlives the draft, so Ctrl-C takes effect once the draft is gone.
         let (held, path) = (Held::new()?, resolved(path)?);
-        let draft = draft_of(&path)?;
+        let draft = draft_of(&path, is_private)?;
         buffered(&mut held.watch(draft.as_file()))?;
         draft.as_file().sync_all()?;
         held.check()?;
@@ -136,7 +165,7 @@ pub fn discard_draft() -> MutexGuard<'static, Option<PathBuf>> {
     latest
 }
 
-fn draft_of(path: &Path) -> io::Result<NamedTempFile> {
+fn draft_of(path: &Path, is_private: bool) -> io::Result<NamedTempFile> {
     let existing = path.metadata().ok();
     match &existing {
         Some(it) if it.is_dir() => return Err(ErrorKind::IsADirectory.into()),
@@ -146,10 +175,13 @@ fn draft_of(path: &Path) -> io::Result<NamedTempFile> {
     }
     let folder = path.parent().ok_or(ErrorKind::NotFound)?;
     let mut latest = DRAFT.lock().unwrap_or_else(PoisonError::into_inner);
-    let draft = tempfile::Builder::new()
-        .prefix(".dialeq-")
-        .make_in(folder, |draft| File::create_new(draft))?;
+    let draft =
+        tempfile::Builder::new().prefix(".dialeq-").make_in(folder, |draft| match is_private {
+            true => private(File::options().write(true).create_new(true)).open(draft),
+            false => File::create_new(draft),
+        })?;
     *latest = Some(draft.path().to_owned());
+    let existing = existing.filter(|_| !is_private);
     existing.map_or(Ok(()), |it| draft.as_file().set_permissions(it.permissions()))?;
     Ok(draft)
 }

@@ -2,6 +2,7 @@
 
 mod chain;
 mod check;
+mod children;
 mod classify;
 mod compare;
 mod completions;
@@ -18,9 +19,11 @@ mod options;
 mod output;
 mod play;
 mod progress;
+mod record;
 mod refines;
 mod replay;
 mod schema;
+mod test;
 mod verify;
 mod watchdog;
 
@@ -29,6 +32,7 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 use dialeq::diagnostic::Diagnostic;
 use dialeq::limits::Budget;
+use dialeq::logs::Legality;
 use dialeq::notion::Verdict;
 use dialeq::{Error, Result};
 
@@ -61,6 +65,8 @@ enum Command {
     Classify(classify::Arguments),
     Conform(conform::Arguments),
     Replay(replay::Arguments),
+    Test(Box<test::Arguments>),
+    Record(record::Arguments),
     Enforce(enforce::Arguments),
     Check(check::Arguments),
     Play(play::Arguments),
@@ -103,6 +109,16 @@ impl From<Verdict> for Status {
     }
 }
 
+impl From<Legality> for Status {
+    fn from(verdict: Legality) -> Self {
+        match verdict {
+            Legality::Legal => Status::Yes,
+            Legality::Illegal => Status::No,
+            Legality::Undecided => Status::Undecided,
+        }
+    }
+}
+
 pub fn main() -> ExitCode {
     interrupts::note_ignored();
     let status = Cli::try_parse_from(words()).map_or_else(
@@ -118,11 +134,16 @@ pub fn main() -> ExitCode {
 /// The command line, with `--all 5` as `--all=5`. A word of digits names no input, since it has
 /// no extension; any other word after `--all` does.
 fn words() -> impl Iterator<Item = std::ffi::OsString> {
-    itertools::Itertools::coalesce(std::env::args_os(), |word, next| match next.to_str() {
-        Some(count) if word == "--all" && count.parse::<usize>().is_ok() => {
-            Ok(format!("--all={count}").into())
+    // What follows `--` may be another program's.
+    let mut is_own = true;
+    itertools::Itertools::coalesce(std::env::args_os(), move |word, next| {
+        is_own &= word != "--";
+        match next.to_str() {
+            Some(count) if is_own && word == "--all" && count.parse::<usize>().is_ok() => {
+                Ok(format!("--all={count}").into())
+            }
+            _ => Err((word, next)),
         }
-        _ => Err((word, next)),
     })
 }
 
@@ -148,6 +169,8 @@ fn run(Cli { command, resources }: Cli) -> Result<Status> {
         Command::Classify(arguments) => classify::run(arguments, budget),
         Command::Conform(arguments) => conform::run(arguments, budget),
         Command::Replay(arguments) => replay::run(arguments, budget),
+        Command::Test(arguments) => test::run(*arguments, budget),
+        Command::Record(arguments) => record::run(arguments),
         Command::Enforce(arguments) => enforce::run(arguments, budget),
         Command::Check(arguments) => check::run(arguments, budget),
         Command::Play(arguments) => play::run(arguments, budget),

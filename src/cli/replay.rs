@@ -4,14 +4,13 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use dialeq::diagnostic::{Diagnostic, write_json};
 use dialeq::language::Protocol;
 use dialeq::limits::Budget;
-use dialeq::logs::{self, Finding, Format, Legality, Level, Lines, Log, Logs};
+use dialeq::logs::{self, Finding, Format, Level, Lines, Log, Logs};
 use dialeq::monitor::Payloads;
 use dialeq::{Error, Result, library, report};
 
-use super::options::Inputs;
+use super::options::{Inputs, Results};
 use super::{Status, files, output, watchdog};
 
 /// Check recorded dialogues, logs or captured traffic against a protocol
@@ -42,18 +41,8 @@ pub struct Arguments {
     /// Take JSON traffic to hold each conversation from its start, in both directions
     #[arg(long)]
     whole: bool,
-    /// Also say which moves and rules the logs have exercised
-    #[arg(long)]
-    coverage: bool,
-    /// Print the result as JSON
-    #[arg(long)]
-    json: bool,
-    /// Also write the result as JUnit XML
-    #[arg(long, value_name = "FILE")]
-    junit: Option<PathBuf>,
-    /// Also write the findings as SARIF
-    #[arg(long, value_name = "FILE")]
-    sarif: Option<PathBuf>,
+    #[command(flatten)]
+    results: Results,
     #[command(flatten)]
     quoting: Quoting,
     #[command(flatten)]
@@ -77,51 +66,28 @@ pub fn run(arguments: Arguments, budget: &Budget) -> Result<Status> {
     let paths = library::revisions(&arguments.protocol)?;
     let read = |path: &PathBuf| arguments.inputs.read_protocol(path, budget);
     let protocols = paths.iter().map(read).collect::<Result<Vec<_>>>()?;
-    check_outputs(&arguments, &[&paths[..], &arguments.logs].concat())?;
+    arguments.results.check(None, &[&paths[..], &arguments.logs].concat())?;
     // What is still being written is judged as it comes.
     let streams = arguments.logs.iter().any(|path| files::is_stream(path) || !path.is_file());
     let check =
         |path: &PathBuf| watchdog::timed(|| check(path, &protocols, streams, &arguments, budget));
     let mut all = arguments.logs.iter().map(check).collect::<Result<Vec<_>>>()?;
-    if let Some(path) = &arguments.junit {
-        let text = report::junit(&all, &protocols)?;
-        files::write(path, |out| out.write_all(text.as_bytes()))?;
-    }
-    if let Some(path) = &arguments.sarif {
-        let results = report::sarif(&all, &protocols)?;
-        files::write(path, |out| write_json(&results, out))?;
-    }
-    all.iter_mut().filter(|_| !arguments.coverage).for_each(|log| log.coverage.clear());
+    arguments.results.write(&all, &protocols)?;
+    all.iter_mut().filter(|_| !arguments.results.coverage).for_each(|log| log.coverage.clear());
     let verdict = all.iter().map(|log| log.verdict).max();
     match (&all[..], all.first().and_then(Log::as_transcript)) {
-        ([_], Some(dialogue)) => output::show(&dialogue, arguments.json, report::transcript)?,
-        ([log], None) if streams && log.format == Format::Traffic => {
-            output::show(log, arguments.json, report::summary)?
+        ([_], Some(dialogue)) => {
+            output::show(&dialogue, arguments.results.json, report::transcript)?
         }
-        ([log], None) => output::show(log, arguments.json, report::log)?,
-        _ => output::show(&Logs::of(all), arguments.json, |all| report::logs(all, streams))?,
+        ([log], None) if streams && log.format == Format::Traffic => {
+            output::show(log, arguments.results.json, report::summary)?
+        }
+        ([log], None) => output::show(log, arguments.results.json, report::log)?,
+        _ => {
+            output::show(&Logs::of(all), arguments.results.json, |all| report::logs(all, streams))?
+        }
     }
-    Ok(match verdict {
-        Some(Legality::Legal) => Status::Yes,
-        Some(Legality::Illegal) => Status::No,
-        Some(Legality::Undecided) | None => Status::Undecided,
-    })
-}
-
-fn check_outputs(arguments: &Arguments, inputs: &[PathBuf]) -> Result<()> {
-    if arguments
-        .junit
-        .as_ref()
-        .zip(arguments.sarif.as_ref())
-        .is_some_and(|(a, b)| files::is_same_place(a, b))
-    {
-        return Err(Diagnostic::new("`--junit` and `--sarif` name the same file").into());
-    }
-    arguments
-        .junit
-        .iter()
-        .chain(&arguments.sarif)
-        .try_for_each(|path| files::check(path, None, inputs))
+    Ok(verdict.map_or(Status::Undecided, Status::from))
 }
 
 fn check(
@@ -141,7 +107,7 @@ fn check(
     };
     let mut printed = Ok(());
     let mut print = |finding: &Finding| {
-        if streams && !arguments.json && printed.is_ok() {
+        if streams && !arguments.results.json && printed.is_ok() {
             printed = output::print(&report::finding(finding));
         }
     };

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use dialeq::limits::{Budget, Limit, resident_bytes, time_to_fill};
 
-use super::{Status, files, output};
+use super::{Status, children, files, output};
 
 static IS_TIMED: AtomicBool = AtomicBool::new(false);
 
@@ -45,6 +45,7 @@ pub fn timed<T>(work: impl FnOnce() -> T) -> T {
 
 fn end(limit: &Limit) -> ! {
     let _no_new_draft = files::discard_draft();
+    children::end_all();
     output::complain(&limit.clone().into());
     // Unlike `std::process::exit`, this does not tear Z3 down under the threads that use it.
     signal_hook::low_level::exit(Status::Undecided as i32)

@@ -24,6 +24,7 @@ mod sweep;
 mod syntax;
 mod test_reports;
 pub(crate) mod trace_view;
+mod trial;
 mod verification;
 
 use itertools::Itertools;
@@ -43,6 +44,7 @@ pub use replay::{finding, log, logs, replay, summary, transcript};
 pub use survey::{strategy_survey, survey, surveys};
 pub use sweep::sweep;
 pub use test_reports::{junit, sarif};
+pub use trial::trial;
 pub use verification::{conformance_verification, novelty_verification, verification, verified};
 
 /// `{p, q}`.

@@ -44,7 +44,8 @@ pub fn finding(finding: &Finding) -> Page {
     let entry = finding.entry.map(|it| format!(" (entry {it})")).unwrap_or_default();
     let by = finding.by.as_ref().map(|it| format!(" by {it}")).unwrap_or_default();
     let mut page = Page::default();
-    page.line(Text(format!("{file}:{line}{entry}: {level} broken{by}: {text}"), tone));
+    let place = if *line == 0 { String::new() } else { format!("{file}:{line}{entry}: ") };
+    page.line(Text(format!("{place}{level} broken{by}: {text}"), tone));
     page.table(
         2,
         vec![
@@ -70,7 +71,7 @@ pub fn logs(logs: &Logs, has_streamed: bool) -> Page {
 }
 
 /// Which moves and rules were exercised.
-fn coverage(all: &[Coverage]) -> Page {
+pub(super) fn coverage(all: &[Coverage]) -> Page {
     let mut page = Page::default();
     for Coverage { model, moves, rules } in all {
         let made = moves.iter().filter(|it| it.made > 0).count();

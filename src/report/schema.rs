@@ -5,7 +5,7 @@ use schemars::{JsonSchema, Schema};
 
 use crate::analysis::{chain, compare, conformance, find, library, novelty, survey};
 use crate::certificate::{evidence, verify};
-use crate::runtime::logs;
+use crate::runtime::{logs, trial};
 
 /// A kind of JSON that dialeq writes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -18,6 +18,7 @@ pub enum Shape {
     Classify,
     Conform,
     Replay,
+    Test,
     Find,
     Check,
     Library,
@@ -53,6 +54,7 @@ impl Shape {
             Shape::Classify => of::<novelty::Classification>(),
             Shape::Conform => of::<conformance::Conformance>(),
             Shape::Replay => of::<Replayed>(),
+            Shape::Test => of::<trial::Trial>(),
             Shape::Find => of::<find::Search>(),
             Shape::Check => of::<survey::Surveys>(),
             Shape::Library => of::<library::Catalogue>(),

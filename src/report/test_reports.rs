@@ -32,7 +32,12 @@ fn sentence(finding: &Finding) -> String {
     let Finding { line, text, reason, clause, .. } = finding;
     let by = finding.by.as_deref().unwrap_or("a sender that the log does not show");
     let level = if finding.level == Level::Must { "MUST" } else { "SHOULD" };
-    format!("line {line}: {level} broken by {by}: {text}: {reason} ({clause})")
+    format!("{}{level} broken by {by}: {text}: {reason} ({clause})", place(*line))
+}
+
+/// What a test has not saved has no line.
+fn place(line: usize) -> String {
+    if line == 0 { String::new() } else { format!("line {line}: ") }
 }
 
 /// A test suite for each log, and a test case for each conversation. An illegal one is a failure, and
@@ -68,10 +73,13 @@ fn test_case(
     names: &Names,
 ) -> Result<PreEscaped<String>> {
     let name = if conversation.name.is_empty() { "conversation" } else { &conversation.name };
-    let name = names.text(&format!("{name} (from line {})", conversation.first_line))?;
+    let name = match conversation.first_line {
+        0 => names.text(name)?,
+        line => names.text(&format!("{name} (from line {line})"))?,
+    };
     let first = conversation.violation.as_ref().or(conversation.doubt.as_ref());
     let message = first
-        .map(|it| names.text(&format!("line {}: {}: {}", it.line, it.text, it.reason)))
+        .map(|it| names.text(&format!("{}{}: {}", place(it.line), it.text, it.reason)))
         .transpose()?;
     let lines: Vec<_> = findings.iter().map(|it| names.text(&sentence(it))).try_collect()?;
     let lines = lines.join("\n");
@@ -94,7 +102,12 @@ pub fn sarif(logs: &[Log], protocols: &[Protocol]) -> Result<Value> {
         names.text(text).map(|it| json!({"text": it.replace('{', "{{").replace('}', "}}")}))
     };
     for log in logs {
-        let at = |line: usize| json!([{"physicalLocation": {"artifactLocation": {"uri": uri(&log.file, &names)}, "region": {"startLine": line}}}]);
+        let at = |line: usize| match line {
+            0 => json!([]),
+            _ => {
+                json!([{"physicalLocation": {"artifactLocation": {"uri": uri(&log.file, &names)}, "region": {"startLine": line}}}])
+            }
+        };
         for finding in &log.findings {
             results.push(json!({
                 "ruleId": finding.rule,

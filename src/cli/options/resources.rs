@@ -50,7 +50,7 @@ fn size(text: &str) -> Result<u64, String> {
         .map_err(|_| "write a size such as 500M or 4G".to_owned())
 }
 
-fn seconds(text: &str) -> Result<Duration, String> {
+pub fn seconds(text: &str) -> Result<Duration, String> {
     let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     duration.ok_or_else(|| "write a number of seconds, such as 30 or 0.5".to_owned())
 }

@@ -7,12 +7,23 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Configuration, Fault, Firing, Heard, Offer, Successor};
-use crate::model::language::value::Sort;
-use crate::model::language::{Move, Strategy};
+use crate::model::language::value::{Scalar, Sort};
+use crate::model::language::{Move, Protocol, Strategy};
 
 /// A level of conformance. Each asks for all that the one before it does.
 #[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    JsonSchema,
+    clap::ValueEnum,
 )]
 #[serde(rename_all = "lowercase")]
 pub enum Level {
@@ -95,21 +106,32 @@ pub struct Conduct<'a> {
     pub terms: &'a Terms,
 }
 
+impl Protocol {
+    /// Whether `agent` must speak in `now`, unless the dialogue can end there.
+    pub(crate) fn gives_floor_to(
+        &self,
+        agent: Scalar,
+        now: &Configuration,
+        successors: &[Successor],
+    ) -> bool {
+        let has_move_to_make = |is_own: bool| {
+            successors.iter().any(|next| {
+                (next.made.speaker == agent) == is_own
+                    && !self.alternatives[next.alternative].anytime
+            })
+        };
+        let is_addressed = now.last.as_ref().is_some_and(|last| last.speaker != agent);
+        has_move_to_make(true) && (is_addressed || !has_move_to_make(false))
+    }
+}
+
 impl Conduct<'_> {
     /// What is allowed and asked in `now`.
     pub(crate) fn scene(&self, now: &Configuration) -> Result<Scene, Fault> {
         let Strategy { protocol, agent, .. } = self.strategy;
         let successors = protocol.successors(now)?;
         let is_terminating = protocol.status(now)?.is_terminating();
-        let has_move_to_make = |is_own: bool| {
-            successors.iter().any(|next| {
-                (next.made.speaker == *agent) == is_own
-                    && !protocol.alternatives[next.alternative].anytime
-            })
-        };
-        let is_addressed = now.last.as_ref().is_some_and(|last| last.speaker != *agent);
-        let is_obliged =
-            has_move_to_make(true) && !is_terminating && (is_addressed || !has_move_to_make(false));
+        let is_obliged = !is_terminating && protocol.gives_floor_to(*agent, now, &successors);
         let own = successors.iter().map(|next| &next.made).filter(|made| made.speaker == *agent);
         Ok(Scene { legal: own.cloned().collect(), successors, is_terminating, is_obliged })
     }

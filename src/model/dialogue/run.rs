@@ -1,12 +1,13 @@
 //! A dialogue in progress, in every configuration that it can have led to.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Configuration, Fault, Lens, Recall, Refusal, Status, Successor, View, outcome_texts};
+use crate::model::language::value::Scalar;
 use crate::model::language::{Move, Protocol};
 
 /// How a legal dialogue stands.
@@ -95,6 +96,26 @@ impl<'a> Run<'a> {
     /// Every way to go on, from any of the configurations.
     pub(crate) fn successors(&self) -> Result<Vec<Successor>, Fault> {
         self.futures().map(|now| self.protocol.successors(now)).flatten_ok().collect()
+    }
+
+    /// Whether `agent` is obliged to speak, however the dialogue stands.
+    pub(crate) fn obliges(&self, agent: Scalar) -> Result<bool, Fault> {
+        let protocol = self.protocol;
+        let obliges = |now| {
+            Ok(!protocol.status(now)?.is_terminating()
+                && protocol.gives_floor_to(agent, now, &protocol.successors(now)?))
+        };
+        self.configurations.iter().map(obliges).process_results(|mut all| all.all(|it| it))
+    }
+
+    /// Each legal move, with the dialogue after it.
+    pub(crate) fn continuations(&self) -> Result<BTreeMap<Move, Self>, Fault> {
+        let mut all = BTreeMap::new();
+        for Successor { made, after, .. } in self.successors()? {
+            let empty = || Run { protocol: self.protocol, configurations: BTreeSet::new() };
+            all.entry(made).or_insert_with(empty).configurations.insert(after);
+        }
+        Ok(all)
     }
 
     /// The moves that are legal next.

@@ -72,6 +72,8 @@ enum Role {
     Named(String),
     Locution(String),
     Requirement(String),
+    Send(String),
+    Header(String),
     Only(Discriminant<DeclarationKind>),
     OnlyWiring(Discriminant<Wiring>),
 }
@@ -82,6 +84,8 @@ fn role(kind: &DeclarationKind) -> Option<Role> {
         Locution(locution) => Role::Locution(locution.name.text.clone()),
         Requirement(requirement) => Role::Requirement(requirement.name.text.clone()),
         Enum(name, _) | Wiring(self::Wiring::Read(name, _)) => Role::Named(name.text.clone()),
+        Wiring(self::Wiring::Send(template)) => Role::Send(template.name.text.clone()),
+        Wiring(self::Wiring::Header(name, ..)) => Role::Header(name.text.clone()),
         States(_) | Turns(_) | After(_) => Role::Only(discriminant(kind)),
         Wiring(self::Wiring::Binding(_) | self::Wiring::Spell(..)) => return None,
         Wiring(only) => Role::OnlyWiring(discriminant(only)),
@@ -91,7 +95,11 @@ fn role(kind: &DeclarationKind) -> Option<Role> {
 
 fn name_of(kind: &DeclarationKind) -> Option<String> {
     match role(kind)? {
-        Role::Named(name) | Role::Locution(name) | Role::Requirement(name) => Some(name),
+        Role::Named(name)
+        | Role::Locution(name)
+        | Role::Requirement(name)
+        | Role::Send(name)
+        | Role::Header(name) => Some(name),
         Role::Only(_) | Role::OnlyWiring(_) => None,
     }
 }
@@ -139,6 +147,9 @@ fn remove(name: &Name, inherited: &mut Vec<Declaration>) -> Result<(), Problem> 
         DeclarationKind::Wiring(Wiring::Binding(binding)) => {
             binding.actions.retain(|it| it.subject().is_none_or(|it| it.text != name.text));
             !binding.actions.is_empty()
+        }
+        DeclarationKind::Wiring(Wiring::Send(template)) => {
+            template.breaks.as_ref().is_none_or(|it| it.text != name.text)
         }
         DeclarationKind::Requirement(requirement) => {
             requirement.test.as_mut().is_none_or(|(locutions, _)| {

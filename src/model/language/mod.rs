@@ -33,7 +33,7 @@ pub use protocol::Protocol;
 pub use strategy::Strategy;
 pub use vocabulary::{Move, Vocabulary};
 
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Diagnostic, did_you_mean, listed};
 use crate::base::error::{Error, Result};
 use crate::base::source::{Source, Span};
 
@@ -80,6 +80,18 @@ impl Protocol {
     pub(crate) fn with_constants(&self, constants: &BTreeMap<String, i64>) -> Result<Protocol> {
         checker::check(&self.source, &self.syntax, constants)
             .map_err(|it| invalid(&self.source, it))
+    }
+
+    /// The agent that a user has named.
+    pub(crate) fn agent_named(&self, name: &str) -> Result<value::Scalar> {
+        let agents = &self.vocabulary.agents;
+        let found = agents.iter().position(|it| it == name).map(|it| it as value::Scalar);
+        found.ok_or_else(|| {
+            let help = did_you_mean(name, agents.iter().map(String::as_str))
+                .unwrap_or_else(|| format!("its agents are {}", listed(agents, 10)));
+            let error = Diagnostic::new(format!("{} has no agent `{name}`", self.source.name()));
+            error.with_help(help).into()
+        })
     }
 
     /// The integers in its text, the values of its constants, and the sizes of its families, sorted.

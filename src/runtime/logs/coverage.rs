@@ -48,7 +48,7 @@ pub struct RuleCount {
 
 /// The counts as they are gathered.
 #[derive(Clone)]
-pub(super) struct Counts {
+pub(crate) struct Counts {
     /// By locution.
     pub moves: Vec<u64>,
     /// By the number of the method, and the kind of message.
@@ -105,7 +105,7 @@ impl Counts {
 
 impl Coverage {
     /// Adds this to the entry for its protocol.
-    pub(super) fn add_to(self, all: &mut Vec<Coverage>) {
+    pub(crate) fn add_to(self, all: &mut Vec<Coverage>) {
         let Some(sum) = all.iter_mut().find(|it| it.model == self.model) else {
             return all.push(self);
         };

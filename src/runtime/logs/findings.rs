@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Format;
-use crate::base::diagnostic::{Diagnostic, did_you_mean, listed};
+use crate::base::diagnostic::listed;
 use crate::base::error::Result;
 use crate::model::dialogue::Violation;
 use crate::model::language::Protocol;
@@ -39,7 +39,7 @@ pub enum Level {
 }
 
 impl Level {
-    pub(super) fn of(force: Force) -> Level {
+    pub(crate) fn of(force: Force) -> Level {
         if force == Force::Should { Level::Should } else { Level::Must }
     }
 }
@@ -62,12 +62,12 @@ pub struct Options {
 }
 
 /// One message that breaks one rule.
-#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Finding {
     /// The log's name.
     pub file: String,
-    /// The line on which the message starts.
+    /// The line on which the message starts. In a test, it is 0 for a dialogue that was not saved.
     pub line: usize,
     /// In an HTTP archive, the number of its entry, from 1.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -89,7 +89,7 @@ pub struct Finding {
 }
 
 impl Finding {
-    pub(super) fn violation(&self) -> Violation {
+    pub(crate) fn violation(&self) -> Violation {
         Violation { line: self.line, text: self.text.clone(), reason: self.reason.clone() }
     }
 }
@@ -119,33 +119,13 @@ impl<'a> Findings<'a> {
         file: &str,
         on_finding: &'a mut dyn FnMut(&Finding),
     ) -> Result<Self> {
-        let agents = &protocol.vocabulary.agents;
-        if let Some(judged) = options.judge.as_ref().filter(|it| !agents.contains(it)) {
-            let help = did_you_mean(judged, agents.iter().map(String::as_str));
-            let error =
-                Diagnostic::new(format!("{} has no agent `{judged}`", protocol.source.name()));
-            return Err(error
-                .with_help(help.unwrap_or("`dialeq check` lists them".to_owned()))
-                .into());
-        }
+        options.judge.as_deref().map(|name| protocol.agent_named(name)).transpose()?;
         Ok(Findings { options, file: file.to_owned(), listed: Vec::new(), unlisted: 0, on_finding })
     }
 
     /// A finding of this log, with nothing yet said of the message or the rule.
     pub fn at(&self, line: usize) -> Finding {
-        let (entry, by, level, rule, clause, text, reason, conversation) = Default::default();
-        Finding {
-            file: self.file.clone(),
-            line,
-            entry,
-            by,
-            level,
-            rule,
-            clause,
-            text,
-            reason,
-            conversation,
-        }
+        Finding { file: self.file.clone(), line, ..Finding::default() }
     }
 
     /// What `require_end` finds.

@@ -4,7 +4,7 @@
 //! messages into moves, and a ledger keeps the verdicts. The log is streamed.
 
 mod acl;
-mod coverage;
+pub(super) mod coverage;
 mod findings;
 mod format;
 mod json;
@@ -13,7 +13,7 @@ mod lines;
 mod records;
 mod result;
 mod text;
-mod traffic;
+pub(super) mod traffic;
 
 pub use coverage::{Coverage, MoveCount, RuleCount};
 pub use findings::{Finding, Level, Options};
@@ -94,7 +94,7 @@ pub fn check(
     ledger.finish(format)
 }
 
-fn first_of_revisions(protocols: &[Protocol]) -> Result<&Protocol> {
+pub(super) fn first_of_revisions(protocols: &[Protocol]) -> Result<&Protocol> {
     let first =
         protocols.first().ok_or(Diagnostic::new("there is no protocol to check against"))?;
     let mut names = std::collections::HashSet::new();

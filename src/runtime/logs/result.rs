@@ -120,7 +120,7 @@ impl Tally {
 pub struct Conversation {
     /// What the log calls it. This may be empty, and need not be unique.
     pub name: String,
-    /// The line of its first message.
+    /// The line of its first message, or 0 in a test.
     pub first_line: usize,
     /// Whether it is legal.
     pub verdict: Legality,
@@ -151,7 +151,7 @@ pub struct Conversation {
 }
 
 /// Where a conversation stands.
-#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Outlook {
     /// Whether it is over, or can go on.

@@ -3,6 +3,7 @@
 //! Bindings are how a protocol is spelled on the wire. They read only the message and never the
 //! configuration, so they have no part in what the protocol allows, or in any comparison.
 
+pub(crate) mod sending;
 pub(crate) mod written;
 
 use hashbrown::HashMap;
@@ -47,6 +48,7 @@ pub(crate) struct Bindings {
     pub revision: Option<String>,
     pub session: Option<Selector>,
     pub conversation: Vec<Selector>,
+    pub sending: sending::Sending,
 }
 
 impl Bindings {
@@ -108,7 +110,13 @@ pub(crate) enum Selector {
     Absent,
     /// Checking replaces it by what it stands for.
     Name(Name),
+    /// What `test` has put in place of a choice.
+    Literal(serde_json::Value),
     Tuple(Vec<Selector>),
+    /// A member that is absent is left out.
+    Object(Vec<(String, Selector)>),
+    /// One of these, as `test` chooses.
+    Any(Vec<Selector>),
     /// The first that holds, or else the last.
     Or(Vec<Selector>),
     /// The first that does not hold, or else the last.
@@ -125,9 +133,12 @@ impl Selector {
     pub fn operands(&mut self) -> Vec<&mut Selector> {
         use Selector::*;
         match self {
-            Root(_) | Text(_) | Integer(_) | Truth(_) | Null | Absent | Name(_) => Vec::new(),
+            Root(_) | Text(_) | Integer(_) | Truth(_) | Null | Absent | Name(_) | Literal(_) => {
+                Vec::new()
+            }
+            Object(members) => members.iter_mut().map(|it| &mut it.1).collect(),
             Path(one, _) | Not(one) | Count(one) | Matches(one, _) => vec![one],
-            Tuple(parts) | Or(parts) | And(parts) => parts.iter_mut().collect(),
+            Tuple(parts) | Any(parts) | Or(parts) | And(parts) => parts.iter_mut().collect(),
             If(parts) => parts.iter_mut().collect(),
             Compare(_, parts) => parts.iter_mut().collect(),
             In(member, parts) => parts.iter_mut().chain([&mut **member]).collect(),
@@ -145,10 +156,18 @@ pub(crate) enum Root {
     Batch,
     /// The item of an `each`.
     Item,
+    /// An identifier that is new, and a number or a string.
+    Id,
+    /// A string that is new.
+    Word,
+    /// A number that is greater each time.
+    Count,
+    /// What the user gives with `--allow`.
+    Given,
 }
 
 impl Root {
-    pub const NAMES: [(&str, Root); 7] = [
+    pub const NAMES: [(&str, Root); 11] = [
         ("$", Root::Message),
         ("$request", Root::Request),
         ("$http", Root::Http),
@@ -156,7 +175,16 @@ impl Root {
         ("$event", Root::Event),
         ("$batch", Root::Batch),
         ("@", Root::Item),
+        ("$id", Root::Id),
+        ("$word", Root::Word),
+        ("$count", Root::Count),
+        ("$given", Root::Given),
     ];
+
+    /// Whether `test` makes it up, so that no message has it.
+    pub fn is_chosen(self) -> bool {
+        matches!(self, Root::Id | Root::Word | Root::Count | Root::Given)
+    }
 }
 
 #[derive(Clone, Debug)]

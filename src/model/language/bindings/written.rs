@@ -1,5 +1,6 @@
 //! Bindings as they are written.
 
+use super::sending::{Expectation, Framing, Purpose};
 use super::{MessageKind, Selector};
 use crate::model::language::syntax::Name;
 
@@ -12,6 +13,23 @@ pub(crate) enum Wiring {
     Revision(String),
     Session(Selector),
     Conversation(Vec<Selector>),
+    Send(Box<Template>),
+    /// Its name, the earlier message that it reads, and its value.
+    Header(Name, Option<Binding>, Selector),
+    Framing(Framing),
+}
+
+/// `send NAME by AGENT is PURPOSE after EARLIER breaks RULE must get EXPECTATION => MESSAGE`.
+#[derive(Clone, Debug)]
+pub(crate) struct Template {
+    pub name: Name,
+    pub sender: Name,
+    pub purpose: Purpose,
+    /// It has no actions.
+    pub after: Option<Binding>,
+    pub breaks: Option<Name>,
+    pub expects: Option<Expectation>,
+    pub message: Option<Selector>,
 }
 
 /// `on KIND METHODS each ITEMS where CONDITION => ACTIONS`.

@@ -15,10 +15,12 @@ use crate::model::language::syntax::{DeclarationKind, File, Name};
 use crate::model::language::value::{Scalar, Sort};
 
 /// What the selectors of one declaration can use, and what they have turned out to read.
-struct Reach<'a> {
+pub(super) struct Reach<'a> {
     reads: &'a HashMap<&'a str, &'a Selector>,
-    span: Span,
-    has_item: bool,
+    pub span: Span,
+    pub has_item: bool,
+    /// Whether they build a message, and so may make choices.
+    pub may_choose: bool,
     reads_request: bool,
     parts: usize,
 }
@@ -38,15 +40,27 @@ impl Checker<'_> {
                 self.report(problem.help("rename one of them"));
             }
         }
-        let (mut scopes, mut firsts) = (Vec::new(), [None; 3]);
+        let (mut scopes, mut firsts) = (Vec::new(), [None; 4]);
         for (wiring, span) in wirings {
-            let reach =
-                &mut Reach { reads: &reads, span, has_item: false, reads_request: false, parts: 0 };
+            let reach = &mut Reach {
+                reads: &reads,
+                span,
+                has_item: false,
+                may_choose: false,
+                reads_request: false,
+                parts: 0,
+            };
             match wiring {
                 Wiring::Binding(binding) => scopes.push(self.binding(binding, reach)),
                 Wiring::Read(_, selector) => {
-                    reach.has_item = true;
+                    (reach.has_item, reach.may_choose) = (true, true);
                     self.selector(selector, reach);
+                }
+                Wiring::Send(template) => self.template(template, reach),
+                Wiring::Header(name, after, value) => self.header(name, after, value, reach),
+                Wiring::Framing(framing) => {
+                    self.only_once(&mut firsts[3], span, "framing");
+                    self.protocol.bindings.sending.framing = *framing;
                 }
                 Wiring::Spell(value, texts) => self.spell(value, texts),
                 Wiring::Revision(name) => {
@@ -98,7 +112,7 @@ impl Checker<'_> {
         (written, methods)
     }
 
-    fn methods(&mut self, method: &Method) -> Vec<String> {
+    pub(super) fn methods(&mut self, method: &Method) -> Vec<String> {
         let name = match method {
             Method::One(name) => return vec![name.clone()],
             Method::ValuesOf(name) => name,
@@ -118,17 +132,7 @@ impl Checker<'_> {
             written::Action::Sender(selector) => Action::Sender(self.selector(selector, reach)),
             written::Action::Revision(selector) => Action::Revision(self.selector(selector, reach)),
             written::Action::Once(selector) => Action::Once(self.selector(selector, reach)),
-            written::Action::Breaks(name) => {
-                let rules = self.protocol.requirements.iter().enumerate();
-                let mut rules = rules.filter(|(_, it)| it.force != Force::Restart);
-                let help = did_you_mean(&name.text, rules.clone().map(|it| it.1.name.as_str()));
-                let Some((number, _)) = rules.find(|(_, it)| it.name == name.text) else {
-                    let problem = Problem::new(name.span, format!("unknown rule `{}`", name.text));
-                    self.report(problem.help(help.unwrap_or("declare it with `must`".to_owned())));
-                    return None;
-                };
-                Action::Breaks(number)
-            }
+            written::Action::Breaks(name) => Action::Breaks(self.breakable(name)?),
             written::Action::Move { locution: name, arguments, assumed_of } => {
                 let locution = self.locution(name)?;
                 let parameters = self.protocol.vocabulary.locutions[locution].parameters.clone();
@@ -143,7 +147,20 @@ impl Checker<'_> {
         })
     }
 
-    fn selector(&mut self, written: &Selector, reach: &mut Reach<'_>) -> Selector {
+    /// The number of a `must` or a `should`.
+    pub(super) fn breakable(&mut self, name: &Name) -> Option<usize> {
+        let rules = self.protocol.requirements.iter().enumerate();
+        let mut rules = rules.filter(|(_, it)| it.force != Force::Restart);
+        let help = did_you_mean(&name.text, rules.clone().map(|it| it.1.name.as_str()));
+        let found = rules.find(|(_, it)| it.name == name.text).map(|it| it.0);
+        if found.is_none() {
+            let problem = Problem::new(name.span, format!("unknown rule `{}`", name.text));
+            self.report(problem.help(help.unwrap_or("declare it with `must`".to_owned())));
+        }
+        found
+    }
+
+    pub(super) fn selector(&mut self, written: &Selector, reach: &mut Reach<'_>) -> Selector {
         let mut selector = written.clone();
         reach.parts = 0;
         if let Err(problem) = self.resolve(&mut selector, reach, 0) {
@@ -162,6 +179,14 @@ impl Checker<'_> {
         if reach.parts > MAX_SELECTOR_PARTS || depth > MAX_NESTING {
             let message = format!("this recurses, or has more than {MAX_SELECTOR_PARTS} parts");
             return Err(Problem::new(reach.span, message).help("a `read` cannot use itself"));
+        }
+        let is_choice = matches!(selector, Selector::Any(_))
+            || matches!(selector, Selector::Root(root) if root.is_chosen());
+        if is_choice && !reach.may_choose {
+            let problem = Problem::new(reach.span, "this reads a message, so it cannot choose");
+            return Err(problem.help(
+                "`any`, `$id`, `$word`, `$count` and `$given` are for the message of a `send`",
+            ));
         }
         match selector {
             Selector::Root(Root::Request) => reach.reads_request = true,
@@ -205,12 +230,17 @@ impl Checker<'_> {
     }
 
     /// The agent or the enum's value with this name, if its sort is wanted.
-    fn member(&mut self, name: &Name, is_wanted: fn(Sort) -> bool) -> Option<(Sort, Scalar)> {
+    pub(super) fn member(
+        &mut self,
+        name: &Name,
+        is_wanted: fn(Sort) -> bool,
+    ) -> Option<(Sort, Scalar)> {
         match self.entity(name)? {
             Entity::Member(sort, member) if is_wanted(sort) => return Some((sort, member)),
             _ => self.report(
-                Problem::new(name.span, format!("`{}` cannot stand here", name.text))
-                    .help("`assume` takes an agent, and `spell` an agent or an enum's value"),
+                Problem::new(name.span, format!("`{}` cannot stand here", name.text)).help(
+                    "`assume` and `by` take an agent, and `spell` an agent or an enum's value",
+                ),
             ),
         }
         None

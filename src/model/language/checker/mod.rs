@@ -13,6 +13,7 @@ mod open_types;
 mod operators;
 mod patterns;
 mod reactions;
+mod sending;
 mod stacks;
 mod strategy;
 mod types;

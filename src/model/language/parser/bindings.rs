@@ -13,7 +13,14 @@ const KINDS: [&str; 7] =
 impl Parser {
     pub(super) fn wiring(&mut self, opener: &Name) -> Parsed<Wiring> {
         Ok(match opener.text.as_str() {
-            "on" => Wiring::Binding(self.binding()?),
+            "on" => {
+                let head = self.messages()?;
+                self.expect(Kind::DoubleArrow, "`=>`")?;
+                Wiring::Binding(Binding { actions: self.list(Self::action)?, ..head })
+            }
+            "send" => Wiring::Send(Box::new(self.template()?)),
+            "header" => self.http_header()?,
+            "framing" => self.framing()?,
             "read" => Wiring::Read(self.defined_name()?, self.selector()?),
             "revision" => Wiring::Revision(self.quoted("the revision's name")?.text),
             "session" => Wiring::Session(self.selector()?),
@@ -26,7 +33,8 @@ impl Parser {
         })
     }
 
-    fn binding(&mut self) -> Parsed<Binding> {
+    /// A binding up to its arrow.
+    pub(super) fn messages(&mut self) -> Parsed<Binding> {
         let is_other = self.eat_word("other");
         let kind = self.one_of(&KINDS, "a kind of message")?;
         let kinds = match kind.text.as_str() {
@@ -39,7 +47,9 @@ impl Parser {
             _ => vec![MessageKind::Batch],
         };
         let is_named = self.at(Kind::Quoted)
-            || self.word().is_some_and(|word| !["each", "where"].contains(&word));
+            || self
+                .word()
+                .is_some_and(|word| !["each", "where", "breaks", "must", "should"].contains(&word));
         if (is_named || is_other) && ["message", "batch"].contains(&kind.text.as_str()) {
             let problem = Problem::new(kind.span, format!("a {} has no method", kind.text));
             return Err(problem.help("choose it by its content, as in `where $.type == \"hello\"`"));
@@ -47,8 +57,7 @@ impl Parser {
         let methods = if is_named && !is_other { self.list(Self::method)? } else { Vec::new() };
         let each = self.eat_word("each").then(|| self.selector()).transpose()?;
         let condition = self.eat_word("where").then(|| self.selector()).transpose()?;
-        self.expect(Kind::DoubleArrow, "`=>`")?;
-        Ok(Binding { kinds, is_other, methods, each, condition, actions: self.list(Self::action)? })
+        Ok(Binding { kinds, is_other, methods, each, condition, actions: Vec::new() })
     }
 
     fn method(&mut self) -> Parsed<Method> {
@@ -82,7 +91,7 @@ impl Parser {
         })
     }
 
-    fn selector(&mut self) -> Parsed<Selector> {
+    pub(super) fn selector(&mut self) -> Parsed<Selector> {
         self.nested(|parser| {
             if !parser.eat_word("if") {
                 return parser.joined("or", Selector::Or, |parser| {
@@ -170,6 +179,14 @@ impl Parser {
             return Ok(Selector::Integer(self.integer()? * if is_negative { -1 } else { 1 }));
         } else if self.at(Kind::Quoted) {
             return Ok(Selector::Text(self.advance().text));
+        } else if self.eat(Kind::OpenBrace) {
+            return Ok(Selector::Object(self.list_until(Kind::CloseBrace, "`}`", Self::member)?));
+        } else if self.eat(Kind::OpenBracket) {
+            return Ok(Selector::Tuple(self.list_until(
+                Kind::CloseBracket,
+                "`]`",
+                Self::selector,
+            )?));
         } else if self.eat(Kind::OpenParen) {
             let mut parts = self.list(Self::selector)?;
             self.expect(Kind::CloseParen, "`)`")?;
@@ -184,6 +201,10 @@ impl Parser {
             "true" | "false" => Selector::Truth(name.text == "true"),
             "null" => Selector::Null,
             "none" => Selector::Absent,
+            "any" if self.eat(Kind::OpenParen) => {
+                let parts = self.list(Self::selector)?;
+                self.expect(Kind::CloseParen, "`)`").map(|()| Selector::Any(parts))?
+            }
             "count" | "matches" if self.eat(Kind::OpenParen) => {
                 let operand = Box::new(self.selector()?);
                 let call = match name.text == "count" {
@@ -194,6 +215,12 @@ impl Parser {
             }
             _ => Selector::Name(name),
         })
+    }
+
+    fn member(&mut self) -> Parsed<(String, Selector)> {
+        let name = self.any_name("a member's name")?;
+        self.expect(Kind::Colon, "`:`")?;
+        Ok((name.text, self.selector()?))
     }
 
     fn regular_expression(&mut self) -> Parsed<regex_lite::Regex> {

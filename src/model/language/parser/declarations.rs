@@ -13,7 +13,7 @@ use crate::model::language::syntax::{
 use crate::model::language::value::Shape;
 use crate::model::language::{MAX_PROBLEMS, Problem};
 
-const OPENERS: [&str; 28] = [
+const OPENERS: [&str; 31] = [
     "const",
     "agents",
     "topics",
@@ -42,6 +42,9 @@ const OPENERS: [&str; 28] = [
     "revision",
     "session",
     "conversation",
+    "send",
+    "header",
+    "framing",
 ];
 const DIALOGUE_TYPES: [&str; 5] =
     ["information_seeking", "inquiry", "persuasion", "negotiation", "deliberation"];
@@ -153,9 +156,8 @@ impl Parser {
             "must" | "should" | "restart" => {
                 DeclarationKind::Requirement(self.requirement(&opener)?)
             }
-            "on" | "read" | "spell" | "revision" | "session" | "conversation" => {
-                DeclarationKind::Wiring(self.wiring(&opener)?)
-            }
+            "on" | "read" | "spell" | "revision" | "session" | "conversation" | "send"
+            | "header" | "framing" => DeclarationKind::Wiring(self.wiring(&opener)?),
             ending => {
                 let ending = match ending {
                     "end" => Ending::End,

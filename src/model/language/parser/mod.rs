@@ -4,6 +4,7 @@ mod bindings;
 mod declarations;
 mod expressions;
 mod requirements;
+mod sending;
 mod statements;
 mod strategy;
 
@@ -215,9 +216,18 @@ impl Parser {
         if !self.eat(Kind::OpenParen) {
             return Ok(None);
         }
-        let items = if self.at(Kind::CloseParen) { Vec::new() } else { self.list(item)? };
-        self.expect(Kind::CloseParen, "`)`")?;
-        Ok(Some(items))
+        self.list_until(Kind::CloseParen, "`)`", item).map(Some)
+    }
+
+    /// Any number of items, and then the token that closes them.
+    fn list_until<T>(
+        &mut self,
+        close: Kind,
+        what: &str,
+        item: impl FnMut(&mut Self) -> Parsed<T>,
+    ) -> Parsed<Vec<T>> {
+        let items = if self.at(close) { Vec::new() } else { self.list(item)? };
+        self.expect(close, what).map(|()| items)
     }
 
     /// `[item, ...]`, if an opening bracket is next.

@@ -41,9 +41,7 @@ impl Bound {
                 bound.apply(protocol, binding, scene, keys);
                 continue;
             };
-            let Some(Cow::Borrowed(all)) = scene.select(each) else { continue };
-            let members = all.as_object().into_iter().flat_map(|it| it.values());
-            for item in all.as_array().into_iter().flatten().chain(members) {
+            for item in scene.items(each) {
                 bound.apply(protocol, binding, Scene { item: Some(item), ..scene }, keys);
             }
         }

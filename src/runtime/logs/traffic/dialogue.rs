@@ -25,6 +25,7 @@ pub enum Sides {
     Several,
 }
 
+#[derive(Clone)]
 pub struct Dialogue {
     pub name: String,
     pub first_line: usize,

@@ -51,7 +51,7 @@ pub struct Message<'a> {
 }
 
 /// What a connection's messages so far say about its next one.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Wire {
     pub requests: Requests,
     /// Once a message has `jsonrpc`, JSON without it is other output.

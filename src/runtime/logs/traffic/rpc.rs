@@ -99,7 +99,7 @@ pub struct Request {
 }
 
 /// By the key of their `id`, oldest first. Each side has identifiers of its own.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Requests {
     open: HashMap<Scalar, VecDeque<Request>>,
 }

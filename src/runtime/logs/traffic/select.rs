@@ -29,6 +29,12 @@ pub trait Kept {
     fn json(&self) -> Option<&Json<'_>>;
 }
 
+impl Kept for Json<'_> {
+    fn json(&self) -> Option<&Json<'_>> {
+        Some(self)
+    }
+}
+
 impl<'t> Kept for (&'t str, OnceCell<Option<Json<'t>>>) {
     fn json(&self) -> Option<&Json<'_>> {
         self.1.get_or_init(|| serde_json::from_str(self.0).ok()).as_ref()
@@ -126,7 +132,15 @@ impl<'a> Scene<'a> {
             Selector::Integer(number) => (*number).into(),
             Selector::Truth(truth) => (*truth).into(),
             Selector::Null => Json::Null,
-            Selector::Absent | Selector::Name(_) => return None,
+            Selector::Absent | Selector::Name(_) | Selector::Any(_) => return None,
+            Selector::Root(Root::Id | Root::Word | Root::Count | Root::Given) => return None,
+            Selector::Literal(value) => value.into(),
+            Selector::Object(members) => {
+                let present = members.iter().filter_map(|(name, selector)| {
+                    Some((name.as_str(), self.select(selector)?.into_owned()))
+                });
+                Json::Object(Vec::from_iter(present).into())
+            }
             Selector::Tuple(parts) => {
                 let part = |it| self.select(it).map(Cow::into_owned).unwrap_or_default();
                 Json::Array(parts.iter().map(part).collect())
@@ -153,6 +167,16 @@ impl<'a> Scene<'a> {
                 found.get(1).or(found.get(0))?.as_str().to_owned().into()
             }
         }))
+    }
+
+    /// The items of an array, or the members of an object.
+    pub fn items(&self, selector: &'a Selector) -> impl Iterator<Item = &'a Json<'a>> + use<'a> {
+        let all =
+            if let Some(Cow::Borrowed(all)) = self.select(selector) { Some(all) } else { None };
+        all.into_iter().flat_map(|all| {
+            let members = all.as_object().into_iter().flat_map(|it| it.values());
+            all.as_array().into_iter().flatten().chain(members)
+        })
     }
 
     fn first_with(&self, truth: bool, parts: &'a [Selector]) -> Selected<'a> {

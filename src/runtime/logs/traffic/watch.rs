@@ -29,6 +29,7 @@ pub enum Heard {
     Restart,
 }
 
+#[derive(Clone)]
 pub struct Watch<'a> {
     pub model: &'a Model<'a>,
     pub name: String,

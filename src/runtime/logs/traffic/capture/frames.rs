@@ -34,7 +34,7 @@ pub fn read(lines: &mut Lines<'_>, listener: &mut dyn Listener) -> Result<()> {
     Ok(())
 }
 
-fn content_length(text: &str) -> Option<usize> {
+pub fn content_length(text: &str) -> Option<usize> {
     let (name, value) = text.split_once(':')?;
     name.trim().eq_ignore_ascii_case("content-length").then(|| value.trim().parse().ok())?
 }

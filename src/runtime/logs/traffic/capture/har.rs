@@ -13,7 +13,7 @@ use itertools::Itertools;
 use serde_json::json;
 use serde_json_borrow::Value as Json;
 
-use super::{Http, Listener, Origin};
+use super::{Events, Http, Listener, Origin};
 use crate::base::error::Result;
 use crate::runtime::logs::Line;
 use crate::runtime::logs::traffic::select::{Scene, member};
@@ -106,7 +106,11 @@ impl Exchange {
         let url = text_at(entry, &["request", "url"]).unwrap_or_default();
         let url = url.split_once("://").map_or(url, |it| it.1);
         let (host, mut target) = url.split_at(url.find('/').unwrap_or(url.len()));
-        let events = if is_stream { events(answer) } else { vec![("", answer.to_owned())] };
+        let events = if is_stream {
+            Events::all_in(answer)
+        } else {
+            vec![(String::new(), answer.to_owned())]
+        };
         // A stream that names an endpoint belongs with what is posted there.
         if let Some((_, endpoint)) = events.first().filter(|it| it.0 == "endpoint") {
             target = endpoint.trim();
@@ -185,22 +189,6 @@ impl Exchange {
         let parts = self.response.drain(..count.min(self.response.len())).collect_vec();
         parts.iter().try_for_each(|part| self.send(part, true, listener))
     }
-}
-
-/// The type and the data of each server-sent event.
-fn events(stream: &str) -> Vec<(&str, String)> {
-    let (mut events, mut kind, mut data) = (Vec::new(), "", String::new());
-    for line in stream.split("\r\n").flat_map(|it| it.split(['\r', '\n'])).chain([""]) {
-        if let Some(more) = line.strip_prefix("data:") {
-            data += more;
-            data.push('\n');
-        } else if let Some(named) = line.strip_prefix("event:") {
-            kind = named.trim();
-        } else if line.is_empty() && !data.is_empty() {
-            events.push((std::mem::take(&mut kind), std::mem::take(&mut data)));
-        }
-    }
-    events
 }
 
 /// `place` is the archive's text, and the line on which that starts.

@@ -1,5 +1,6 @@
 //! JSON messages out of captures as people have them. Nothing here knows any protocol.
 
+mod events;
 mod extent;
 mod frames;
 mod har;
@@ -7,7 +8,8 @@ mod labels;
 
 use serde_json_borrow::Value as Json;
 
-pub use self::frames::{is_framing, read};
+pub use self::events::Events;
+pub use self::frames::{content_length, is_framing, read};
 pub use self::labels::{Direction, Record};
 use crate::base::error::Result;
 use crate::model::language::Protocol;
