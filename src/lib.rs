@@ -39,6 +39,7 @@
 //! | `novelty`, `classify` | [`novelty::novelty`], [`novelty::classify`], with [`library`] |
 //! | `compare --match-names` | [`novelty::compare_matching_names`] |
 //! | `conform` | [`conformance::conform`] |
+//! | `interoperate` | [`interoperation::interoperate`] |
 //! | `compare --certificate` | [`certify::certify`] |
 //! | `verify` | [`evidence::Stored::read`], then [`migrate::verified`]; or [`evidence::Certificate::read`], then [`verify::verify`] |
 //! | `chain` | [`chain::chain`] |
@@ -66,7 +67,9 @@ mod runtime;
 #[cfg(test)]
 mod testing;
 
-pub use analysis::{certify, chain, conformance, find, library, migrate, novelty, survey};
+pub use analysis::{
+    certify, chain, conformance, find, interoperation, library, migrate, novelty, survey,
+};
 pub use base::error::{Error, Result};
 pub use base::{diagnostic, error, limits, source};
 pub use certificate::evidence;
@@ -141,6 +144,10 @@ pub mod schema {
 /// The checker of certificates, which trusts none of the engines.
 pub mod verify {
     pub use crate::certificate::verify::{AnyVerification, Verification, Verifications, Verified};
-    pub use crate::certificate::verify::{Checked, CheckedEntry, CheckedLevel, Validity};
-    pub use crate::certificate::verify::{verify, verify_conformance, verify_novelty};
+    pub use crate::certificate::verify::{
+        Checked, CheckedEntry, CheckedLevel, CheckedQueues, Validity,
+    };
+    pub use crate::certificate::verify::{
+        verify, verify_conformance, verify_interoperation, verify_novelty,
+    };
 }

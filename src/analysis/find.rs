@@ -8,7 +8,7 @@ use crate::base::error::Result;
 use crate::base::limits::Budget;
 use crate::engine::answer::Choices;
 use crate::engine::answer::{EngineKind, Method, Query};
-use crate::engine::reachability::Reachability;
+use crate::engine::reachability::{Reachability, Target};
 use crate::engine::schedule::{Question, answer};
 use crate::engine::smt::Sighting;
 use crate::engine::utterance::Utterance;
@@ -91,7 +91,7 @@ pub struct Found {
 pub fn find(condition: &Condition<'_>, options: Options, budget: &Budget) -> Result<Search> {
     let Options { must_end, engine, bound, no_symmetry } = options;
     let (goal, choices) = (Goal { condition, must_end }, Choices::new(engine, bound, no_symmetry));
-    let mut reachability = Reachability::new(goal, &choices);
+    let mut reachability = Reachability::new(Target::Goal(goal), &choices);
     answer(Question::Reachability(&mut reachability), &choices, budget)?;
     let Reachability { sighting, engine, method, bound, queries, doubts, .. } = reachability;
     let (verdict, witness) = match sighting {

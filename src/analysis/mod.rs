@@ -5,6 +5,7 @@ pub mod chain;
 pub mod compare;
 pub mod conformance;
 pub mod find;
+pub mod interoperation;
 pub mod library;
 pub mod lint;
 pub mod migrate;

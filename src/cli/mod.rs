@@ -11,6 +11,7 @@ mod enforce;
 mod export;
 mod files;
 mod find;
+mod interoperate;
 mod interrupts;
 mod library;
 mod man;
@@ -64,6 +65,7 @@ enum Command {
     Novelty(novelty::Arguments),
     Classify(classify::Arguments),
     Conform(conform::Arguments),
+    Interoperate(interoperate::Arguments),
     Replay(replay::Arguments),
     Test(Box<test::Arguments>),
     Record(record::Arguments),
@@ -168,6 +170,7 @@ fn run(Cli { command, resources }: Cli) -> Result<Status> {
         Command::Novelty(arguments) => novelty::run(arguments, budget),
         Command::Classify(arguments) => classify::run(arguments, budget),
         Command::Conform(arguments) => conform::run(arguments, budget),
+        Command::Interoperate(arguments) => interoperate::run(arguments, budget),
         Command::Replay(arguments) => replay::run(arguments, budget),
         Command::Test(arguments) => test::run(*arguments, budget),
         Command::Record(arguments) => record::run(arguments),

@@ -40,7 +40,7 @@ pub struct Arguments {
     #[arg(long, value_name = "N", default_value = "0")]
     seed: u64,
     /// How long the program may take to speak
-    #[arg(long, value_name = "SECONDS", default_value = "2", value_parser = time)]
+    #[arg(long, value_name = "SECONDS", default_value = "5", value_parser = time)]
     patience: Duration,
     /// How long to look for a fault
     #[arg(long, value_name = "SECONDS", default_value = "15", value_parser = time)]

@@ -5,6 +5,7 @@ use std::fmt;
 use crate::base::diagnostic::counted;
 use crate::base::error::Result;
 use crate::base::limits::{Budget, Limit};
+use crate::certificate::evidence::Invariant;
 use crate::engine::answer::{Choices, EngineKind, Method, Query};
 use crate::engine::explore::Exploration;
 use crate::engine::smt::{Seeker, Sighting, rising_bounds};
@@ -12,16 +13,28 @@ use crate::engine::symbolic::safety::{Answer, Safety};
 use crate::model::boolean::Grounded;
 use crate::model::compile::{Goal, compile_for};
 use crate::model::dialogue::{Lens, View, Way};
+use crate::model::roles::Joint;
+
+/// What is sought.
+#[derive(Clone, Copy)]
+pub enum Target<'a> {
+    /// Some configurations of a protocol.
+    Goal(Goal<'a>),
+    /// A fault among several copies.
+    Fault(&'a Joint<'a>),
+}
 
 /// The question, with what is known so far.
 pub struct Reachability<'a> {
-    goal: Goal<'a>,
+    target: Target<'a>,
     /// The answer. Its dialogue may instead end at a model error that is nearer than the goal.
     pub sighting: Sighting,
     /// What gave it.
     pub engine: EngineKind,
     /// How, if it was the symbolic engine.
     pub method: Option<Method>,
+    /// For the symbolic engine, why nothing is found.
+    pub invariant: Option<Invariant>,
     /// For Z3, how many utterances it unrolled.
     pub bound: Option<u32>,
     /// For Z3, the queries that the answer rests on.
@@ -52,18 +65,35 @@ impl fmt::Display for Doubt {
 
 impl<'a> Reachability<'a> {
     /// The question, still open.
-    pub fn new(goal: Goal<'a>, choices: &Choices) -> Self {
-        let (engine, (method, bound, queries, doubts)) =
+    pub fn new(target: Target<'a>, choices: &Choices) -> Self {
+        let (engine, (method, invariant, bound, queries, doubts)) =
             (choices.engine.unwrap_or(EngineKind::Explicit), Default::default());
-        Reachability { goal, sighting: Sighting::Open, engine, method, bound, queries, doubts }
+        Reachability {
+            target,
+            sighting: Sighting::Open,
+            engine,
+            method,
+            invariant,
+            bound,
+            queries,
+            doubts,
+        }
     }
 
     pub(super) fn is_settled(&self) -> bool {
         !matches!(self.sighting, Sighting::Open)
     }
 
+    /// Z3 unrolls only a protocol's own rules.
+    pub(super) fn goal(&self) -> Option<Goal<'a>> {
+        if let Target::Goal(goal) = self.target { Some(goal) } else { None }
+    }
+
     fn lens(&self) -> Lens<'a> {
-        Lens::new(self.goal.condition.protocol, View::MOVES)
+        match self.target {
+            Target::Goal(goal) => Lens::new(goal.condition.protocol, View::MOVES),
+            Target::Fault(joint) => joint.lens(),
+        }
     }
 
     /// Records a shortest dialogue, or that there is none.
@@ -78,8 +108,11 @@ impl<'a> Reachability<'a> {
         kept: &mut Option<Exploration<'a>>,
         budget: &Budget,
     ) -> Result<()> {
+        if let (Target::Fault(joint), None) = (self.target, &kept) {
+            *kept = Some(Exploration::of(&self.lens(), joint.compiled.clone(), budget)?);
+        }
         let exploration =
-            Exploration::finished(kept, (&self.lens(), Some(self.goal)), usize::MAX, budget)?;
+            Exploration::finished(kept, (&self.lens(), self.goal()), usize::MAX, budget)?;
         self.settle(exploration.halt(budget)?, EngineKind::Explicit, None);
         Ok(())
     }
@@ -92,14 +125,22 @@ impl<'a> Reachability<'a> {
         let (grounded, safety) = match kept {
             Some(kept) => kept,
             None => {
-                let compiled = compile_for(Some(self.goal), &self.lens(), budget)?;
-                let grounded = Grounded::of(vec![(self.lens(), compiled)], false);
+                let grounded = match self.target {
+                    Target::Goal(goal) => {
+                        let compiled = compile_for(Some(goal), &self.lens(), budget)?;
+                        Grounded::of(vec![(self.lens(), compiled)], false)
+                    }
+                    Target::Fault(joint) => joint.grounded(),
+                };
                 let safety = Safety::new(grounded.never_halts(0, budget)?.0, budget)?;
                 kept.insert((grounded, safety))
             }
         };
         let (dialogue, method) = match safety.advance(true, budget)? {
-            Answer::Holds(method, _) => (None, method),
+            Answer::Holds(method, invariant) => {
+                self.invariant = Some(invariant);
+                (None, method)
+            }
             Answer::Fails(run) => {
                 (Some(grounded.ways(0, run.iter().map(|it| it[0]))), Method::DecisionDiagrams)
             }
@@ -115,7 +156,8 @@ impl<'a> Reachability<'a> {
         choices: &Choices,
         budget: &Budget,
     ) -> Result<()> {
-        let seeker = Seeker::new(self.goal, !choices.no_symmetry, budget)?;
+        let Some(goal) = self.goal() else { return Ok(()) };
+        let seeker = Seeker::new(goal, !choices.no_symmetry, budget)?;
         let (bounds, effort) = rising_bounds(choices.bound, choices.bound_rises());
         for bound in bounds.into_iter().skip(*done) {
             (self.sighting, self.queries) = seeker.at_bound(bound, effort)?;

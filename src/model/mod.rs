@@ -11,5 +11,6 @@ pub mod lts;
 pub mod notion;
 pub mod observed;
 pub mod prior_art;
+pub mod roles;
 pub mod symmetry;
 pub mod time_partition;

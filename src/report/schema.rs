@@ -3,7 +3,9 @@
 use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema};
 
-use crate::analysis::{chain, compare, conformance, find, library, novelty, survey};
+use crate::analysis::{
+    chain, compare, conformance, find, interoperation, library, novelty, survey,
+};
 use crate::certificate::{evidence, verify};
 use crate::runtime::{logs, trial};
 
@@ -17,6 +19,7 @@ pub enum Shape {
     Novelty,
     Classify,
     Conform,
+    Interoperate,
     Replay,
     Test,
     Find,
@@ -55,6 +58,7 @@ impl Shape {
             Shape::Conform => of::<conformance::Conformance>(),
             Shape::Replay => of::<Replayed>(),
             Shape::Test => of::<trial::Trial>(),
+            Shape::Interoperate => of::<interoperation::Interoperation>(),
             Shape::Find => of::<find::Search>(),
             Shape::Check => of::<survey::Surveys>(),
             Shape::Library => of::<library::Catalogue>(),

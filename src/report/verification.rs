@@ -2,11 +2,12 @@
 
 use super::page::{Bad, Dim, Good, Page, Text, Unsure};
 use crate::certificate::evidence::{
-    Certificate, ConformanceCertificate, Document, Likeness, NoveltyCertificate, Standing, Stored,
-    library_digest,
+    Certificate, ConformanceCertificate, Document, InteroperationCertificate, Likeness,
+    NoveltyCertificate, Standing, Stored, library_digest,
 };
 use crate::certificate::verify::{
-    AnyVerification, CheckedEntry, CheckedLevel, Validity, Verification, Verified, built_in_library,
+    AnyVerification, CheckedEntry, CheckedLevel, CheckedQueues, Validity, Verification, Verified,
+    built_in_library,
 };
 use crate::model::dialogue::Terms;
 use crate::model::formats::Format;
@@ -35,6 +36,9 @@ pub fn verified(
         }
         (Stored::Novelty(stored), Found::Novelty(found)) => {
             novelty_verification(file, stored, found)
+        }
+        (Stored::Interoperation(stored), Found::Interoperation(found)) => {
+            interoperation_verification(file, stored, found)
         }
         _ => Page::default(),
     };
@@ -141,6 +145,37 @@ pub fn conformance_verification(
     let claims = verification.claims.iter().map(|claim| {
         let (level, verdict) = (claim.notion.to_string(), claim.verdict.to_string());
         vec![level.into(), verdict.into(), word(claim.validity), Text(claim.remarks.concat(), Dim)]
+    });
+    page.table(2, claims.collect());
+    page
+}
+
+fn interoperation_verification(
+    file: &str,
+    certificate: &InteroperationCertificate,
+    verification: &Verification<CheckedQueues>,
+) -> Page {
+    let mut page = heading(file, verification);
+    if verification.reason.is_some() {
+        return page;
+    }
+    let inputs = certificate.inputs.iter().enumerate().map(|(at, input)| {
+        let agents =
+            Vec::from_iter(certificate.with.iter().filter(|it| *it.1 == at).map(|it| &it.0[..]));
+        let whose = match &agents[..] {
+            _ if at == 0 && certificate.with.is_empty() => "every agent".to_owned(),
+            _ if at == 0 => "any other agent".to_owned(),
+            [] => "no agent".to_owned(),
+            _ => agents.join(", "),
+        };
+        [vec![whose.into()], described(input)].concat()
+    });
+    page.table(2, inputs.collect());
+    page.gap();
+    let claims = verification.claims.iter().map(|claim| {
+        let fault = claim.fault.map_or("no fault".to_owned(), |it| it.to_string());
+        let queues = super::interoperation::queues(claim.in_flight);
+        vec![queues.into(), fault.into(), word(claim.validity), Text(claim.remarks.concat(), Dim)]
     });
     page.table(2, claims.collect());
     page

@@ -71,6 +71,11 @@ impl<'a> Play<'a> {
         self.run().legal_moves().map_err(|fault| self.model_error(fault))
     }
 
+    /// Whether the agent at this position must speak, as `conform` and `test` have it.
+    pub fn obliges(&self, agent: i64) -> Result<bool> {
+        self.run().obliges(agent).map_err(|fault| self.model_error(fault))
+    }
+
     /// For each locution that has no legal move, the move that comes nearest and what forbids it.
     pub fn obstacles(&self) -> Result<Vec<(String, String)>> {
         let obstacles = self.run().obstacles().map_err(|fault| self.model_error(fault))?;

@@ -6,6 +6,7 @@
 
 mod conformance;
 mod formula;
+mod interoperation;
 mod lengths;
 pub(crate) mod novelty;
 mod on_the_fly;
@@ -14,7 +15,7 @@ mod spectrum;
 mod symbolic;
 
 pub use conformance::certify_conformance;
-
+pub use interoperation::certify_interoperation;
 pub use novelty::certify_novelty;
 
 use itertools::Itertools;

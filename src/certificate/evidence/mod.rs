@@ -7,6 +7,7 @@
 
 mod conformance;
 mod document;
+mod interoperation;
 mod json;
 mod kinds;
 mod novelty;
@@ -20,6 +21,7 @@ use serde::{Deserialize, Serialize};
 pub use conformance::*;
 use document::sha256;
 pub use document::{Document, Identity};
+pub use interoperation::*;
 pub use kinds::*;
 pub use novelty::*;
 pub use spectrum::{Attack, Proof};

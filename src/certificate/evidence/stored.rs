@@ -6,7 +6,10 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use super::{Certificate, ConformanceCertificate, Document, NoveltyCertificate, json};
+use super::{
+    Certificate, ConformanceCertificate, Document, InteroperationCertificate, NoveltyCertificate,
+    json,
+};
 use crate::base::error::Result;
 use crate::base::limits::Budget;
 use crate::model::dialogue::Level;
@@ -21,6 +24,8 @@ pub enum Stored {
     Conformance(Box<ConformanceCertificate>),
     /// About a protocol and a library.
     Novelty(Box<NoveltyCertificate>),
+    /// About agents with copies of protocols.
+    Interoperation(Box<InteroperationCertificate>),
 }
 
 impl Stored {
@@ -29,6 +34,7 @@ impl Stored {
         match self {
             Stored::Comparison(it) => it.inputs.iter().collect(),
             Stored::Conformance(it) => it.inputs.iter().collect(),
+            Stored::Interoperation(it) => it.inputs.iter().collect(),
             Stored::Novelty(it) => {
                 [&it.new].into_iter().chain(it.entries.iter().map(|entry| &entry.input)).collect()
             }
@@ -44,15 +50,18 @@ impl Stored {
     pub fn parse(name: &str, text: &str) -> Result<Stored> {
         #[derive(Deserialize)]
         struct Outline {
-            notion: String,
+            notion: Option<String>,
             library: Option<IgnoredAny>,
+            in_flight: Option<IgnoredAny>,
         }
-        let is_level = |notion: String| serde_json::from_value::<Level>(notion.into()).is_ok();
+        let is_level =
+            |notion: Option<String>| serde_json::from_value::<Level>(notion.into()).is_ok();
         match serde_json::from_str(text)
-            .map(|Outline { notion, library }| (is_level(notion), library.is_some()))
+            .map(|it: Outline| (is_level(it.notion), it.library, it.in_flight))
         {
-            Ok((true, _)) => json::parse(name, text).map(Stored::Conformance),
-            Ok((_, true)) => json::parse(name, text).map(Stored::Novelty),
+            Ok((true, ..)) => json::parse(name, text).map(Stored::Conformance),
+            Ok((_, Some(_), _)) => json::parse(name, text).map(Stored::Novelty),
+            Ok((.., Some(_))) => json::parse(name, text).map(Stored::Interoperation),
             _ => json::parse(name, text).map(Stored::Comparison),
         }
     }

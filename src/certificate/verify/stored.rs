@@ -5,7 +5,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{
-    CheckedEntry, CheckedLevel, Validity, Verification, verify, verify_conformance, verify_novelty,
+    CheckedEntry, CheckedLevel, CheckedQueues, Validity, Verification, verify, verify_conformance,
+    verify_interoperation, verify_novelty,
 };
 use crate::base::limits::Budget;
 use crate::certificate::evidence::{Document, Identity, Settings, Stored};
@@ -52,6 +53,8 @@ pub enum AnyVerification {
     Conformance(Verification<CheckedLevel>),
     /// About a protocol and a library.
     Novelty(Verification<CheckedEntry>),
+    /// About agents with copies of protocols.
+    Interoperation(Verification<CheckedQueues>),
 }
 
 impl Verified {
@@ -60,6 +63,9 @@ impl Verified {
         let verification = match stored {
             Stored::Comparison(it) => AnyVerification::Comparison(verify(it, budget)),
             Stored::Conformance(it) => AnyVerification::Conformance(verify_conformance(it, budget)),
+            Stored::Interoperation(it) => {
+                AnyVerification::Interoperation(verify_interoperation(it, budget))
+            }
             Stored::Novelty(it) => AnyVerification::Novelty(verify_novelty(it, budget)),
         };
         let inputs = stored.documents().into_iter().map(Document::identity).collect();
@@ -68,7 +74,7 @@ impl Verified {
         let notes = notes.unique().collect();
         let options = match stored {
             Stored::Comparison(it) => Some(it.options.clone()),
-            Stored::Conformance(_) | Stored::Novelty(_) => None,
+            Stored::Conformance(_) | Stored::Novelty(_) | Stored::Interoperation(_) => None,
         };
         Verified { file: file.into(), inputs, options, notes, migration: None, verification }
     }
@@ -78,6 +84,7 @@ impl Verified {
         match &self.verification {
             AnyVerification::Comparison(Verification { validity, .. })
             | AnyVerification::Conformance(Verification { validity, .. })
+            | AnyVerification::Interoperation(Verification { validity, .. })
             | AnyVerification::Novelty(Verification { validity, .. }) => *validity,
         }
     }

@@ -39,9 +39,12 @@ struct Space<'a> {
 
 impl<'a> Space<'a> {
     fn of(lens: &Lens<'a>, goal: Option<Goal<'_>>, budget: &Budget) -> Result<Self, Limit> {
-        let compiled = compile_for(goal, lens, budget)?;
+        Ok(Space::with(lens, compile_for(goal, lens, budget)?))
+    }
+
+    fn with(lens: &Lens<'a>, compiled: Compiled) -> Self {
         let packing = Packing::of(&compiled.slots);
-        Ok(Space { lens: lens.clone(), compiled, packing, regions: OnceLock::new() })
+        Space { lens: lens.clone(), compiled, packing, regions: OnceLock::new() }
     }
 
     /// About how much work one step is.
@@ -86,6 +89,12 @@ pub struct Exploration<'a> {
 type Task<'t, 'a> = (&'t Lens<'a>, Option<Goal<'t>>);
 
 impl<'a> Exploration<'a> {
+    /// A search of a circuit that has been built already.
+    pub fn of(lens: &Lens<'a>, compiled: Compiled, budget: &Budget) -> Result<Self> {
+        let space = Space::with(lens, compiled);
+        Ok(Exploration { search: Search::new(&space, budget)?, space })
+    }
+
     /// Fails if so many states would not fit, or would take more than the share that is left.
     pub fn could_hold(states: usize, budget: &Budget) -> Result<(), Limit> {
         const LEAST_BYTES: usize = 24;
@@ -104,10 +113,7 @@ impl<'a> Exploration<'a> {
     ) -> Result<()> {
         let Exploration { space, search } = match kept {
             Some(exploration) => exploration,
-            None => {
-                let space = Space::of(lens, goal, budget)?;
-                kept.insert(Exploration { search: Search::new(&space, budget)?, space })
-            }
+            None => kept.insert(Exploration::of(lens, compile_for(goal, lens, budget)?, budget)?),
         };
         Ok(search.advance(space, enough, budget)?)
     }

@@ -245,7 +245,7 @@ impl<'a> Engine<'a> for Smt {
     fn takes(&self, question: &Question<'_, 'a>, choices: &Choices) -> bool {
         match question {
             Question::Relation(relation) => bounded::takes(relation, choices),
-            Question::Reachability(_) => true,
+            Question::Reachability(reachability) => reachability.goal().is_some(),
             Question::Generation(_) | Question::Conformance(_) => false,
         }
     }

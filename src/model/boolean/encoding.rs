@@ -22,7 +22,12 @@ pub struct Grounded<'a> {
     /// The names of either side's states, if the view shows them.
     states: Vec<&'a str>,
     ignores_end: bool,
+    /// For each slot, if the one side is not a protocol's own circuit.
+    descriptions: Option<Vec<Description>>,
 }
+
+/// A slot's name, and what it speaks of.
+pub type Description = (String, Vec<Member>);
 
 /// What a step shows: its move unless that is hidden, and the signals after it.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -69,7 +74,12 @@ impl<'a> Grounded<'a> {
         });
         let facts = facts.sorted().dedup().collect();
         let states = sides.iter().flat_map(|(lens, _)| state_names(lens)).unique().collect();
-        Grounded { sides, facts, states, ignores_end }
+        Grounded { sides, facts, states, ignores_end, descriptions: None }
+    }
+
+    /// The same, with its slots described by the caller.
+    pub fn describing(self, descriptions: Vec<Description>) -> Self {
+        Grounded { descriptions: Some(descriptions), ..self }
     }
 
     /// The ground move that a step of one side stands for.
@@ -155,7 +165,9 @@ impl<'a> Grounded<'a> {
         let written: HashSet<usize> =
             compiled.moves.iter().flat_map(|it| &it.updates).map(|it| it.0).collect();
         for (number, slot) in compiled.slots.iter().enumerate() {
-            let ((low, high), (name, members)) = (slot.bounds, described(slot.place, lens));
+            let given = self.descriptions.as_ref().map(|all| all[number].clone());
+            let ((low, high), (name, members)) =
+                (slot.bounds, given.unwrap_or_else(|| described(slot.place, lens)));
             // What no move writes is a constant, and needs no latch.
             if !slot.is_parameter && !written.contains(&number) {
                 netlist.register((side, name), 0, None, Vec::new())?;
@@ -285,7 +297,7 @@ fn state_names<'a>(lens: &Lens<'a>) -> Vec<&'a str> {
 }
 
 /// A slot's name in its own protocol's words, and what it speaks of in the words of the view.
-fn described(place: Place, lens: &Lens<'_>) -> (String, Vec<Member>) {
+pub fn described(place: Place, lens: &Lens<'_>) -> Description {
     let (name, indices) = indexed(place, lens.protocol);
     let text = |names: &Vocabulary, (sort, value): &(Sort, Value)| names.value_text(*sort, value);
     let is_key = |sort| {

@@ -29,3 +29,4 @@ pub use subsets::{Lack, Position, Subsets};
 
 #[cfg(test)]
 mod tests;
+pub use encoding::{Description, described};

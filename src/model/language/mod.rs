@@ -94,6 +94,14 @@ impl Protocol {
         })
     }
 
+    /// The same, or each member of the family with that name.
+    pub(crate) fn agents_named(&self, name: &str) -> Result<Vec<value::Scalar>> {
+        match self.families.iter().find(|it| it.name == name && it.sort == value::Sort::Agent) {
+            Some(family) => Ok(family.members.iter().collect()),
+            None => Ok(vec![self.agent_named(name)?]),
+        }
+    }
+
     /// The integers in its text, the values of its constants, and the sizes of its families, sorted.
     /// The number of agents counts as a size too, and so does one less.
     pub(crate) fn integers(&self) -> Vec<i64> {

@@ -7,6 +7,7 @@ mod classification;
 mod comparison;
 mod conformance;
 mod glossary;
+mod interoperation;
 mod novelty;
 mod sequence_chart;
 mod text;
@@ -17,6 +18,7 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 pub use classification::classification;
 pub use comparison::{comparison, refinement};
 pub use conformance::conformance;
+pub use interoperation::interoperation;
 pub use novelty::novelty;
 
 use super::page::{Page, Text};

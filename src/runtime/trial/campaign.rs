@@ -13,7 +13,7 @@ use crate::model::dialogue::Violation;
 use crate::runtime::logs::{Conversation, Coverage, Finding, Format, Legality, Log, Tally};
 
 /// How long shrinking may go on.
-const SHRINKING: Duration = Duration::from_secs(10);
+const SHRINKING: Duration = Duration::from_secs(15);
 
 /// The rule that a program breaks by ending too soon.
 pub const KEEPS_RUNNING: &str = "keeps_running";
@@ -53,6 +53,8 @@ pub struct Played<Step> {
     /// Each line as it is shown, and as it is saved.
     pub lines: Vec<(Speech, String)>,
     pub fault: Option<Finding>,
+    /// Which kind of message the fault is about, where its rule does not say.
+    pub about: Option<String>,
     /// Whether neither haste nor messages that cross can explain the fault.
     pub is_certain: bool,
 }
@@ -201,9 +203,9 @@ fn confirmed<P: Player>(
 type Shrunk<Step> = (Played<Step>, Option<Played<Step>>);
 
 fn shrunk<P: Player>(player: &mut P, first: &Played<P::Step>) -> Result<Shrunk<P::Step>> {
-    const APPROACHES: usize = 4;
     let started = Instant::now();
-    let rule = |it: &Played<_>| it.fault.as_ref().map(|it| it.rule.clone());
+    let rule =
+        |it: &Played<_>| it.fault.as_ref().map(|fault| (fault.rule.clone(), it.about.clone()));
     let mut found: Shrunk<_> = (first.clone(), Some(first.clone()).filter(|it| it.is_certain));
     let keep = |played: Played<_>, (best, certain): &mut Shrunk<_>| {
         let size = |it: &Played<_>| (it.script.len(), it.lines.len());
@@ -214,8 +216,10 @@ fn shrunk<P: Player>(player: &mut P, first: &Played<P::Step>) -> Result<Shrunk<P
         }
         is_kept
     };
-    for _ in (0..APPROACHES).take_while(|_| started.elapsed() < SHRINKING) {
-        if keep(player.approach(&first.script, Care::Hasty)?, &mut found) {
+    // Most faults need only the last few steps.
+    for size in [1, 2, 4, 8, 16].into_iter().take_while(|_| started.elapsed() < SHRINKING) {
+        let Some(start @ 1..) = first.script.len().checked_sub(size) else { break };
+        if keep(player.approach(&first.script[start..], Care::Hasty)?, &mut found) {
             break;
         }
     }

@@ -70,7 +70,7 @@ impl Options {
             role: role.into(),
             level: Level::Exhaustive,
             seed: 0,
-            patience: Duration::from_secs(2),
+            patience: Duration::from_secs(5),
             duration: Duration::from_secs(15),
             rules: logs::Level::Must,
             speaks_text: false,

@@ -7,7 +7,9 @@ use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
 /// A program that has never been heard may take this long to start.
-const LONGEST_START: Duration = Duration::from_secs(10);
+const LONGEST_START: Duration = Duration::from_secs(5);
+
+const FIRST_GUESS: Duration = Duration::from_millis(500);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Wait {
@@ -17,6 +19,8 @@ pub enum Wait {
     Lull,
     /// For what it is likely to say.
     Pause,
+    /// For what it must say, where a later dialogue makes sure.
+    Hurried,
     /// For what it must say.
     Patience,
 }
@@ -25,6 +29,7 @@ pub struct Pace {
     patience: Duration,
     /// How long its last few messages took.
     delays: VecDeque<Duration>,
+    slowest: Duration,
     /// A guess at how long it takes to start.
     start: Duration,
     /// The longest that it can have taken, if it has ever been heard.
@@ -36,8 +41,17 @@ pub struct Pace {
 
 impl Pace {
     pub fn new(patience: Duration) -> Self {
-        let (delays, start, last_event) = (VecDeque::new(), patience / 4, Instant::now());
-        Pace { patience, delays, start, longest_start: None, begun: None, last_event }
+        let (delays, start, last_event) =
+            (VecDeque::new(), (patience / 4).min(FIRST_GUESS), Instant::now());
+        Pace {
+            patience,
+            delays,
+            slowest: Duration::ZERO,
+            start,
+            longest_start: None,
+            begun: None,
+            last_event,
+        }
     }
 
     pub fn has_heard(&self) -> bool {
@@ -61,6 +75,7 @@ impl Pace {
             self.start = if delay > self.lull() { taken } else { self.start.min(taken) * 3 / 4 };
             self.longest_start = self.longest_start.max(Some(taken.min(LONGEST_START)));
         } else {
+            self.slowest = self.slowest.max(delay);
             self.delays.push_front(delay);
             self.delays.truncate(REMEMBERED);
         }
@@ -80,8 +95,12 @@ impl Pace {
             Wait::Moment => (Duration::ZERO, Duration::from_millis(1)),
             Wait::Lull => (self.start * 5 / 4, self.lull()),
             Wait::Pause => (
-                self.longest_start.map_or(self.patience, |_| self.start * 2),
+                self.longest_start.map_or(FIRST_GUESS * 3, |_| self.start * 2),
                 (self.lull() * 4).max(LEAST_PAUSE).min(self.patience),
+            ),
+            Wait::Hurried => (
+                self.longest_start.map_or(FIRST_GUESS * 3, |it| it * 3 / 2),
+                (self.slowest * 2 + LEAST_PAUSE).min(self.patience),
             ),
             Wait::Patience => {
                 (self.longest_start.map_or(LONGEST_START, |it| it * 2), self.patience)

@@ -65,7 +65,13 @@ impl<'a> Text<'a> {
             Event::In(input, is_held) => Some(Step { place: now.place, input, is_held }),
             Event::Out(_) => None,
         });
-        Ok(Played { script: steps.collect(), lines, fault, is_certain: !is_hurried && !is_excused })
+        Ok(Played {
+            script: steps.collect(),
+            lines,
+            fault,
+            about: None,
+            is_certain: !is_hurried && !is_excused,
+        })
     }
 
     fn judge(&mut self) -> Judge<'_, 'a> {
@@ -84,7 +90,8 @@ impl Dialogue<'_, '_> {
                 is_provoked || (is_obliged && self.text.setting.options.level > Level::Weak);
             let wait = match () {
                 _ if is_owed && self.care == Care::Full => Wait::Patience,
-                _ if is_owed || (is_obliged && chart.places[place].silences < 2) => Wait::Pause,
+                _ if is_owed => Wait::Hurried,
+                _ if is_obliged && chart.places[place].silences < 2 => Wait::Pause,
                 _ if chart.may_speak(place) || self.care == Care::Hasty => Wait::Lull,
                 _ => Wait::Moment,
             };

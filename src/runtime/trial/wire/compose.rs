@@ -197,7 +197,7 @@ impl<'a> Chooser<'a> {
             last.unwrap_or(count).to_string().into(),
             format!("id-{count}").into(),
             format!("é \"{count}\" \\ 😀").into(),
-            format!("{count:0>100}").into(),
+            format!("{count:0>64}").into(),
         ];
         self.form = self.random.as_mut().map_or(0, |it| it.usize(..forms.len()));
         let chosen = &forms[self.form];

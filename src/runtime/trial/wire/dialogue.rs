@@ -84,8 +84,13 @@ impl<'d, 'a> Dialogue<'d, 'a> {
         let (protocol, payloads) = (wire.models[model].protocol, wire.setting.options.payloads);
         let link = Link::open(wire.setting, protocol.bindings.sending.framing)?;
         let live = Live::new(&wire.models[model], logs::Options { payloads, ..Default::default() });
-        let played =
-            Played { script: Vec::new(), lines: Vec::new(), fault: None, is_certain: true };
+        let played = Played {
+            script: Vec::new(),
+            lines: Vec::new(),
+            fault: None,
+            about: None,
+            is_certain: true,
+        };
         let (is_open, refusal, doubt, advice) = Default::default();
         let ending = Ending { played, is_open, refusal, doubt, coverage: live.coverage(), advice };
         let (past, pending, outbox, count, is_closing, is_over, http) = Default::default();
@@ -210,7 +215,9 @@ impl<'d, 'a> Dialogue<'d, 'a> {
         self.release_paid();
         let has_debts = self.protocol.families.iter().any(|it| it.is_keyed);
         let is_owed = template.expects.as_ref().is_some_and(|it| it.force == Force::Must)
-            || (is_request && (!debts.is_empty() || !has_debts));
+            || (is_request
+                && template.purpose != Purpose::Illegal
+                && (!debts.is_empty() || !has_debts));
         let is_unanswered = is_request || template.expects.is_some();
         let is_followed = self.link.is_http() && (is_owed || !is_request);
         self.pending.push(Pending {
@@ -296,6 +303,7 @@ impl<'d, 'a> Dialogue<'d, 'a> {
                     Wait::Patience
                 }
                 _ if followed > 0 && self.care == Care::Full && owed == 0 => Wait::Patience,
+                _ if is_demanded => Wait::Hurried,
                 _ if is_obliged || followed > 0 || self.past.is_empty() => Wait::Pause,
                 _ if self
                     .pending

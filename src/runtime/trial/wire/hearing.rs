@@ -153,6 +153,9 @@ impl Dialogue<'_, '_> {
     pub fn silence(&mut self, about: Option<(usize, u16)>) {
         let owed = self.pending.iter().find(|it| it.is_owed && it.is_unanswered);
         let at = about.map(|it| it.0).or(owed.map(|it| it.position));
+        if !self.is_over {
+            self.ending.played.about = at.map(|at| self.past[at].value["method"].to_string());
+        }
         let (setting, lines) = (self.wire.setting, &self.ending.played.lines);
         let mut finding = match at {
             Some(at) => {
@@ -173,7 +176,7 @@ impl Dialogue<'_, '_> {
             finding.reason =
                 format!("it owes an answer, and its HTTP response ({status}) has none");
         }
-        self.ending.played.is_certain = self.care == Care::Full || about.is_some();
+        self.ending.played.is_certain &= self.care == Care::Full || about.is_some() || self.is_over;
         match setting.options.level {
             Level::Weak if self.ending.is_open => {}
             Level::Weak => self.refuse(finding.reason),
@@ -235,7 +238,6 @@ impl Dialogue<'_, '_> {
         for pending in std::mem::take(&mut self.pending) {
             if pending.is_unanswered
                 && !pending.is_owed
-                && pending.debts.is_empty()
                 && pending.template.purpose == Purpose::Illegal
             {
                 self.disappoint(pending.template, pending.position + 1, "no answer".to_owned());
