@@ -11,7 +11,7 @@ use crate::base::error::{Error, Result};
 use crate::base::limits::Budget;
 use crate::base::source::Source;
 use crate::certificate::evidence::{Document, library_digest};
-use crate::model::formats::Format;
+use crate::model::formats::{Format, file_of};
 use crate::model::input::{Input, Reading};
 use crate::model::language::{base_file, with_bases};
 
@@ -218,7 +218,7 @@ pub fn expand(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
         } else {
             found.push(match path.to_str().filter(|name| name.starts_with(PREFIX)) {
                 Some(name) => Model::named(name)?.source().name().into(),
-                None => path
+                None => file_of(path)
                     .metadata()
                     .map(|_| path.clone())
                     .map_err(|cause| Error::unreadable(&path.display().to_string(), &cause))?,

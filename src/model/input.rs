@@ -5,7 +5,7 @@ use std::path::Path;
 
 use itertools::Itertools;
 
-use crate::base::diagnostic::{Diagnostic, did_you_mean};
+use crate::base::diagnostic::{Diagnostic, counted, did_you_mean};
 use crate::base::error::{Error, Result};
 use crate::base::limits::{Budget, Limit};
 use crate::base::source::Source;
@@ -128,8 +128,14 @@ impl Input {
         if let Model::Protocol(protocol) = &self.model { Some(protocol) } else { None }
     }
 
+    /// Whether it is an automaton whose file marks no initial state.
+    pub fn has_inferred_start(&self) -> bool {
+        matches!(&self.model, Model::Automaton(automaton) if automaton.has_inferred_start)
+    }
+
     /// What its reader assumed, which a report must say.
     pub fn assumptions(&self) -> Vec<String> {
+        const MOST_REMARKS: usize = 8;
         let Model::Automaton(automaton) = &self.model else { return Vec::new() };
         let file = &self.file;
         let silent =
@@ -139,7 +145,12 @@ impl Input {
                 "the file included at {file}:{line} was not read, and is taken to hold only styles"
             )
         });
-        silent.into_iter().chain(sheets).collect()
+        let remarks =
+            automaton.remarks.iter().map(|(line, text)| format!("at {file}:{line}, {text}"));
+        let more = automaton.remarks.get(MOST_REMARKS..).filter(|more| !more.is_empty());
+        let more =
+            more.map(|more| format!("{file} has {} like these", counted(more.len(), "more line")));
+        silent.into_iter().chain(sheets).chain(remarks.take(MOST_REMARKS)).chain(more).collect()
     }
 
     /// The part of its reading that applies to it.

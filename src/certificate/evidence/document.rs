@@ -10,7 +10,7 @@ use sha2::{Digest, Sha256};
 use crate::base::error::Result;
 use crate::base::limits::Budget;
 use crate::base::source::Source;
-use crate::model::formats::{Format, ReadOptions};
+use crate::model::formats::{Format, ReadOptions, source_of};
 use crate::model::input::{Input, Reading};
 use crate::model::language::Overrides;
 
@@ -89,7 +89,7 @@ impl Document {
         let document = |source: &Source| Document::new(source, input.format, &input.changes());
         match input.protocol() {
             Some(protocol) => Ok(document(&protocol.source)),
-            None => Ok(document(&Source::read(input.file.as_ref())?)),
+            None => Ok(document(&source_of(input.file.as_ref())?)),
         }
     }
 

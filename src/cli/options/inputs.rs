@@ -140,11 +140,20 @@ impl Inputs {
             [] => both(None, None),
             [left, right] => both(Some(left), Some(right)),
             // A start that one file marks is not overridden for the sake of the other.
-            [state] => match (both(None, None), are_automata) {
-                ((Ok(left), Err(_)), [_, true]) => (Ok(left), read(1, Some(state))),
-                ((Err(_), Ok(right)), [true, _]) => (read(0, Some(state)), Ok(right)),
-                _ => both(Some(state), Some(state)),
-            },
+            [state] => {
+                let (left, right) = both(None, None);
+                let is_marked =
+                    |it: &Result<Input>| it.as_ref().is_ok_and(|it| !it.has_inferred_start());
+                match ([&left, &right].map(is_marked), are_automata, left.is_ok(), right.is_ok()) {
+                    ([true, false], [_, true], ..) | (_, [_, true], true, false) => {
+                        (left, read(1, Some(state)))
+                    }
+                    ([false, true], [true, _], ..) | (_, [true, _], false, true) => {
+                        (read(0, Some(state)), right)
+                    }
+                    _ => both(Some(state), Some(state)),
+                }
+            }
             _ => return Err(Diagnostic::new("`--initial` is given more than twice").into()),
         };
         let inputs = match (left, right) {

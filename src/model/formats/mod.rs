@@ -4,14 +4,17 @@
 //! Whatever is written reads back with the same labels. What could mean two things is refused.
 
 mod aut;
+mod chart;
 mod diagram;
 mod dot;
+mod fragment;
 mod fsm;
 mod labels;
 mod lines;
 mod names;
 mod numbered;
 mod sketch;
+mod start;
 
 use std::fs::File;
 use std::path::Path;
@@ -24,6 +27,8 @@ pub use aut::write_aut;
 pub use diagram::style_sheet::StyleSheet;
 pub use diagram::write_mermaid;
 pub use dot::write_dot;
+pub use fragment::file_of;
+pub(crate) use fragment::source_of;
 pub use labels::tighten_slashes;
 pub use names::StateNames;
 pub(crate) use sketch::START;
@@ -74,11 +79,14 @@ const EXTENSIONS: &[(&str, Format)] = &[
 ];
 
 impl Format {
+    fn by_extension(path: &Path) -> Option<Format> {
+        let extension = path.extension()?;
+        EXTENSIONS.iter().find(|(known, _)| extension.eq_ignore_ascii_case(known)).map(|it| it.1)
+    }
+
     /// The format that a path's extension names, in any letter case.
     pub fn of(path: &Path) -> Result<Format> {
-        let extension = path.extension().unwrap_or_default();
-        let found = EXTENSIONS.iter().find(|(known, _)| extension.eq_ignore_ascii_case(known));
-        found.map(|&(_, format)| format).ok_or_else(|| {
+        Format::by_extension(&file_of(path)).ok_or_else(|| {
             let known = EXTENSIONS.iter().map(|(known, _)| format!(".{known}")).join(", ");
             Diagnostic::new(format!("cannot tell the format of {} from its name", path.display()))
                 .with_help(format!("the known extensions are {known}"))
@@ -114,6 +122,10 @@ pub struct Automaton {
     pub differs_from_format_1: bool,
     /// The files that a diagram includes, and that only their names show to be style sheets.
     pub unread_style_sheets: Vec<StyleSheet>,
+    /// Lines whose author may have meant something else, by number, and how each was read.
+    pub remarks: Vec<(usize, String)>,
+    /// Whether the file marks no initial state, and only its arrows show which one it is.
+    pub has_inferred_start: bool,
 }
 
 impl Automaton {
@@ -125,11 +137,14 @@ impl Automaton {
             silent_i: false,
             differs_from_format_1: false,
             unread_style_sheets: Vec::new(),
+            remarks: Vec::new(),
+            has_inferred_start: false,
         }
     }
 }
 
-/// Reads the automaton in a file, in the format that its extension names.
+/// Reads the automaton in a file, in the format that its extension names. `FILE#2` and
+/// `FILE#heading` choose one of several diagrams in a Markdown or PlantUML file.
 pub fn read(path: &Path, options: &ReadOptions, budget: &Budget) -> Result<Automaton> {
     match Format::of(path)? {
         Format::Aut => {
@@ -138,7 +153,7 @@ pub fn read(path: &Path, options: &ReadOptions, budget: &Budget) -> Result<Autom
             aut::read(&name, file, plain_spaces, options, budget)
         }
         format => {
-            let source = Source::read(path)?;
+            let source = source_of(path)?;
             let mut automaton = parse(format, &source, options, budget)?;
             diagram::style_sheet::check_on_disk(path, &source, &mut automaton, options, budget)?;
             Ok(automaton)

@@ -1,5 +1,7 @@
 //! Collects the named states and labelled arrows of a drawing.
 
+use std::collections::BTreeMap;
+
 use itertools::Itertools;
 use unicode_normalization::is_nfc;
 
@@ -17,6 +19,7 @@ pub(crate) const START: &str = "(start)";
 #[derive(Default)]
 pub(super) struct Sketch {
     names: Vec<String>,
+    descriptions: BTreeMap<State, String>,
     labels: Labels,
     places: Vec<Place>,
     pub differs_from_format_1: bool,
@@ -26,6 +29,14 @@ impl Sketch {
     pub fn add_state(&mut self, name: impl Into<String>) -> State {
         self.names.push(name.into());
         self.names.len() as State - 1
+    }
+
+    /// Adds a state with the lines that are drawn below its name, each after a line break.
+    pub fn add_described(&mut self, name: impl Into<String>, description: &str) -> State {
+        let state = self.add_state(name);
+        self.descriptions
+            .extend((!description.is_empty()).then(|| (state, description.to_owned())));
+        state
     }
 
     pub fn add_step(&mut self, source: State, label: &str, target: State, line: u32) {
@@ -54,7 +65,8 @@ impl Sketch {
         let labels = self.labels.texts().to_vec();
         let differs_from_format_1 =
             self.differs_from_format_1 || !self.names.iter().all(|name| is_nfc(name));
-        let names = StateNames::new(Naming::Texts(self.names), self.places, labels);
+        let mut names = StateNames::new(Naming::Texts(self.names), self.places, labels);
+        names.descriptions = self.descriptions;
         Ok(Automaton { differs_from_format_1, ..Automaton::new(lts, names) })
     }
 }

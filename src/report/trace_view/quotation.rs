@@ -6,6 +6,7 @@ use hashbrown::HashMap;
 
 use crate::base::diagnostic::shortened;
 use crate::base::source::{Source, Span};
+use crate::model::formats::source_of;
 use crate::model::language::Protocol;
 use crate::model::observed::Subject;
 
@@ -52,7 +53,7 @@ impl Quotations {
         let source = self
             .files
             .remove(&subject.file)
-            .unwrap_or_else(|| Source::read(subject.file.as_ref()).ok());
+            .unwrap_or_else(|| source_of(subject.file.as_ref()).ok());
         source.iter().for_each(|source| self.span(source, source.line_span(line), number));
         self.files.insert(subject.file.clone(), source);
     }

@@ -1,22 +1,21 @@
 //! Mermaid's `stateDiagram`.
 
-use std::io::{self, BufWriter, Write};
-
-use itertools::Itertools;
-
+use super::Diagram;
+use super::blocks::{Language, Mention};
 use super::mermaid_text::{
-    EMPTY, description, differs_from_format_1, displayed, escape, split_text, uncommented,
+    EMPTY, check_not_dropped, description, differs_from_format_1, displayed, split_text,
+    uncommented,
 };
-use super::{
-    Diagram, after_keyword, check_stereotype, endpoint, identifier, is_end_of, never_closed,
-    quoted, skip_block, unknown, unsupported,
+use super::syntax::{
+    after_keyword, endpoint, identifier, is_divider, is_end_of, kind_of, never_closed, quoted,
+    skip_block, unknown,
 };
 use crate::base::diagnostic::Diagnostic;
 use crate::base::error::{Error, Result};
 use crate::base::limits::Budget;
 use crate::base::source::Source;
+use crate::model::formats::chart::{Kind, Node};
 use crate::model::formats::lines::{Line, first_word, lines};
-use crate::model::lts::{END, Lts};
 
 pub(super) const HEADER_HELP: &str = "a Mermaid state diagram starts with `stateDiagram-v2`";
 
@@ -60,7 +59,7 @@ pub(super) fn body<'a>(
     mut lines: impl Iterator<Item = Line<'a>>,
     budget: &'a Budget,
 ) -> Result<Diagram<'a>> {
-    let mut diagram = Diagram::new(source, budget);
+    let mut diagram = Diagram::new(source, Language::Mermaid, budget);
     let mut meter = budget.meter("reading");
     let mut rest = Some(header.with(first_word(header.text).1));
     let mut previous = header;
@@ -69,7 +68,9 @@ pub(super) fn body<'a>(
             meter.spend(1)?;
             rest = statement(&mut diagram, part, &mut lines)?;
         }
-        let Some(line) = next_statement(&mut lines)? else { return Ok(diagram) };
+        let Some(line) = next_statement(&mut lines)? else {
+            return check_own_names(&diagram).map(|()| diagram);
+        };
         check_not_dropped(std::mem::replace(&mut previous, line), line)?;
         rest = Some(line);
     }
@@ -95,25 +96,6 @@ fn next_statement<'a>(lines: &mut impl Iterator<Item = Line<'a>>) -> Result<Opti
     Ok(None)
 }
 
-/// Refuses a line of which Mermaid, without a word, draws less than is written.
-fn check_not_dropped(previous: Line, line: Line) -> Result<()> {
-    let text = line.text.to_ascii_lowercase();
-    let names_a_way = |text: &str| ["tb", "bt", "lr", "rl"].iter().any(|way| text.starts_with(way));
-    let mut later = text.split("direction").skip(1);
-    let is_within = first_word(&text).0 != "direction"
-        && later.any(|it| it.starts_with(char::is_whitespace) && names_a_way(it.trim_start()));
-    if is_within || names_a_way(&text) && previous.text.to_ascii_lowercase().ends_with("direction")
-    {
-        let message = "Mermaid drops a line in which `direction` comes before TB, BT, LR or RL";
-        return Err(if is_within { line } else { previous }.error(message, "write `directio#110;`"));
-    }
-    if text.contains("%%{") {
-        let help = "give a directive its own line, and write `#37;` for a per cent sign";
-        return Err(line.error("Mermaid takes `%%{` for a directive, even in a text", help));
-    }
-    Ok(())
-}
-
 /// Skips a block, and gives what follows its closer on the same line.
 fn after_block<'a>(
     opening: Line,
@@ -131,10 +113,31 @@ fn statement<'a>(
     line: Line<'a>,
     lines: &mut impl Iterator<Item = Line<'a>>,
 ) -> Result<Option<Line<'a>>> {
+    let declared = diagram.just_declared.take();
+    match (line.text.split_at_checked(1), declared) {
+        (Some(("{", rest)), Some(id)) => {
+            return diagram.open(id, line).map(|()| Some(line.with(rest)));
+        }
+        (Some(("}", rest)), _) => {
+            diagram.blocks.close(line)?;
+            return Ok(Some(line.with(rest)).filter(|rest| rest.text != ";"));
+        }
+        (Some(("%", rest)), _) if rest.starts_with(char::is_whitespace) => {
+            let rest = remainder(diagram, line.with(rest))?;
+            if rest.is_some() {
+                let text = "one `%` starts no comment, so the line counts, as it does in Mermaid";
+                diagram.chart.remark(line, text.to_owned());
+            }
+            return Ok(rest);
+        }
+        _ if is_divider(uncommented(line.text), '-') => return diagram.divide(line).map(|()| None),
+        _ => {}
+    }
     let (first, rest) = styled_endpoint(line.text).ok_or_else(|| unknown(line))?;
+    let closer = |rest: &'a str| rest.starts_with('}').then(|| line.with(rest));
     let text_in = |rest: &'a str| match rest.strip_prefix(':') {
         Some(text) => description(line.with(text)),
-        None if matches!(uncommented(rest), "" | ";") => Ok(""),
+        None if matches!(uncommented(rest), "" | ";") || closer(rest).is_some() => Ok(""),
         None => Err(unknown(line)),
     };
     if let Some(rest) = rest.strip_prefix("-->") {
@@ -143,9 +146,9 @@ fn statement<'a>(
         let written = text_in(rest)?;
         diagram.differs_from_format_1 |= differs_from_format_1(written);
         diagram.arrow(first, second, displayed(written), line);
-        return Ok(None);
+        return Ok(closer(rest));
     }
-    let is_bare = rest.is_empty() || rest.starts_with([':', ';']) || rest.starts_with("%%");
+    let is_bare = rest.is_empty() || rest.starts_with([':', ';', '}']) || rest.starts_with("%%");
     match first.to_ascii_lowercase().as_str() {
         "acctitle" | "accdescr" if rest == ":" => return Err(takes_next(line)),
         "acctitle" | "accdescr" if is_bare => {}
@@ -154,9 +157,13 @@ fn statement<'a>(
             let rest = after_block(line, &mut lines, "}", |it| Some(it.split_once('}')?.1))?;
             return remainder(diagram, rest);
         }
-        "[*]" => return Err(unknown(line)),
-        _ if is_bare => name_or_describe(diagram, first, text_in(rest)?),
-        "state" => declaration(diagram, line, rest)?,
+        _ if first.ends_with(']') => return Err(unknown(line)),
+        _ if is_bare => {
+            let state = diagram.state(first, Mention::Declaration, line);
+            name_or_describe(diagram, state, text_in(rest)?);
+            return Ok(closer(rest));
+        }
+        "state" => return declaration(diagram, line, rest),
         "note" if rest.starts_with('"') => {}
         "note" => {
             let rest = note(diagram, line, rest, lines)?;
@@ -176,6 +183,10 @@ fn note<'a>(
     text: &'a str,
     lines: &mut impl Iterator<Item = Line<'a>>,
 ) -> Result<Line<'a>> {
+    let side = after_keyword(text, "left").or(after_keyword(text, "right"));
+    if let Some((id, _)) = side.and_then(|rest| identifier(after_keyword(rest, "of")?)) {
+        diagram.blocks.mention(id, Mention::Passing, line);
+    }
     if let Some((_, text)) = text.split_once(':').filter(|(place, _)| !place.contains("%%")) {
         return Ok(line.with(split_text(text).1));
     }
@@ -220,11 +231,11 @@ fn joined_semicolon(semicolon: Line) -> Error {
 }
 
 /// A state's first text is its name, and the later ones are drawn below that.
-fn name_or_describe<'a>(diagram: &mut Diagram<'a>, id: &'a str, written: &str) {
+fn name_or_describe(diagram: &mut Diagram, state: Node, written: &str) {
     diagram.differs_from_format_1 |= written == EMPTY || differs_from_format_1(written);
-    match (diagram.title(id), displayed(written)) {
+    match (diagram.title(state), displayed(written)) {
         (title @ None, text) => *title = text,
-        (Some(_), text) => diagram.describe(id, &text.unwrap_or_default()),
+        (Some(_), text) => diagram.describe(state, &text.unwrap_or_default()),
     }
 }
 
@@ -244,14 +255,17 @@ fn checked_endpoint<'a>(line: Line<'a>, text: &'a str) -> Result<(&'a str, &'a s
         return Err(joined_semicolon(line.with(&text[id.len()..=id.len()])));
     }
     if matches!(id, "root_start" | "root_end") {
-        let help = "write `[*]`, or give the state another identifier";
-        return Err(line.with(id).error(format!("`{id}` is Mermaid's own name for `[*]`"), help));
+        return Err(own_name(line, id));
     }
     Ok((id, rest))
 }
 
-/// What follows `state`: `id`, `"name" as id`, the same with `: text`, or `id <<kind>>`.
-fn declaration<'a>(diagram: &mut Diagram<'a>, line: Line<'a>, text: &'a str) -> Result<()> {
+/// What follows `state`: `id` or `"name" as id`, and then `: text`, `<<kind>>` or `{`.
+fn declaration<'a>(
+    diagram: &mut Diagram<'a>,
+    line: Line<'a>,
+    text: &'a str,
+) -> Result<Option<Line<'a>>> {
     let (name, text) = match quoted(text) {
         Some((name, rest)) => (name, after_keyword(rest, "as").ok_or_else(|| unknown(line))?),
         None => ("", text),
@@ -259,44 +273,45 @@ fn declaration<'a>(diagram: &mut Diagram<'a>, line: Line<'a>, text: &'a str) -> 
     let (id, rest) = checked_endpoint(line, uncommented(text))?;
     let between = |open, close| rest.strip_prefix(open)?.strip_suffix(close);
     let stereotype = between("<<", ">>").or(between("[[", "]]"));
-    stereotype.map_or(Ok(()), |stereotype| check_stereotype(line, stereotype))?;
-    if rest.starts_with('{') {
-        return Err(unsupported(line, "nested states"));
-    }
-    let text = rest.strip_prefix(':');
-    // Mermaid takes `"name" as id` before a stereotype for one identifier.
-    let is_known = if name.is_empty() { stereotype.is_some() } else { text.is_some() };
-    if !rest.is_empty() && !is_known {
+    let (description, block) = (rest.strip_prefix(':'), rest.strip_prefix('{'));
+    // Mermaid takes `"name" as id` before a stereotype, and `id:::class`, for one identifier.
+    let is_known = if name.is_empty() { stereotype.is_some() } else { description.is_some() };
+    let opens = block.is_some() && !text[id.len()..].trim_start().starts_with(':');
+    if !(rest.is_empty() || is_known || opens) || id.ends_with(']') {
         return Err(unknown(line));
     }
-    name_or_describe(diagram, id, name);
-    name_or_describe(diagram, id, text.unwrap_or_default());
+    let (state, kind) = (diagram.vertex(id, line), stereotype.and_then(kind_of));
+    name_or_describe(diagram, state, name);
+    name_or_describe(diagram, state, description.unwrap_or_default());
+    kind.map_or(Ok(()), |kind| diagram.set_kind(state, kind, line))?;
+    if name.is_empty() && kind.is_none() && !opens {
+        diagram.blocks.claim(id, line);
+    } else {
+        diagram.blocks.mention(id, Mention::Declaration, line);
+    }
+    diagram.just_declared = rest.is_empty().then_some(id);
+    let Some((_, inside)) = text.split_once('{').filter(|_| opens) else { return Ok(None) };
+    diagram.open(id, line).map(|()| Some(line.with(inside)))
+}
+
+/// Mermaid calls the `[*]` inside `a` by the names `a_start` and `a_end`.
+fn check_own_names(diagram: &Diagram) -> Result<()> {
+    let chart = &diagram.chart;
+    for vertex in &chart.vertices {
+        let (owner, kind) = match vertex.id.and_then(|id| id.rsplit_once('_')) {
+            Some((owner, "start")) => (owner, Kind::Start),
+            Some((owner, "end")) => (owner, Kind::Final),
+            _ => continue,
+        };
+        let inner = diagram.numbers.get(owner).map(|&owner| &chart.vertices[owner].inner[..]);
+        if matches!(inner, Some(&[only]) if chart.marked(only, kind).is_some()) {
+            return Err(own_name(vertex.line, vertex.id.unwrap_or_default()));
+        }
+    }
     Ok(())
 }
 
-/// Writes `lts` as a Mermaid state diagram. A terminating state has an arrow to `[*]`.
-pub fn write_mermaid(lts: &Lts, out: &mut dyn Write) -> io::Result<()> {
-    let labels = lts.labels().iter().map(|label| escape(label)).collect_vec();
-    let mut out = BufWriter::new(out);
-    writeln!(out, "stateDiagram-v2")?;
-    // Listed first, so that they read back with the same numbers.
-    for state in lts.states() {
-        writeln!(out, "    s{state}")?;
-    }
-    // In a diagram with no labels, the first state's name would read back as a step.
-    if lts.states().all(|state| lts.steps(state).iter().all(|step| step.is_termination(state))) {
-        writeln!(out, "    s{} : {EMPTY}", lts.initial())?;
-    }
-    writeln!(out, "    [*] --> s{}", lts.initial())?;
-    for state in lts.states() {
-        for step in lts.steps(state) {
-            if step.label == END && step.target == state {
-                writeln!(out, "    s{state} --> [*]")?;
-            } else {
-                let label = &labels[step.label as usize];
-                writeln!(out, "    s{state} --> s{} : {label}", step.target)?;
-            }
-        }
-    }
-    out.flush()
+fn own_name<'a>(line: Line<'a>, id: &'a str) -> Error {
+    let help = "write `[*]`, or give the state another identifier";
+    line.with(id).error(format!("`{id}` is Mermaid's own name for `[*]`"), help)
 }

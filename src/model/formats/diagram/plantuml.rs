@@ -1,14 +1,16 @@
 //! PlantUML's state diagrams.
 
+use super::Diagram;
+use super::blocks::{Language, Mention};
+use super::plantuml_text::{Shaft, after_colon, displayed, endpoint_or_bar, shaft};
 use super::preprocessor::{self, Macros, Preprocessed};
-use super::{
-    Diagram, after_keyword, check_stereotype, endpoint, identifier, is_end_of, quoted, skip_block,
-    unknown, unsupported,
+use super::syntax::{
+    after_keyword, identifier, is_divider, is_end_of, kind_of, quoted, skip_block, unknown,
 };
 use crate::base::error::Result;
 use crate::base::limits::Budget;
 use crate::base::source::Source;
-use crate::model::formats::labels::{decode_entities, entity};
+use crate::model::formats::chart::{Kind, Node};
 use crate::model::formats::lines::{Line, first_word};
 
 /// The statements that only affect the drawing, and take one line.
@@ -16,7 +18,6 @@ const STYLING: [&str; 7] = ["hide", "show", "scale", "skin", "mainframe", "url",
 /// Texts around the drawing. Each takes one line, or opens a block that `end WORD` closes.
 const CAPTIONS: [&str; 5] = ["title", "header", "footer", "caption", "legend"];
 const ALIGNMENTS: [&str; 5] = ["left", "right", "center", "top", "bottom"];
-const STYLE_TAGS: [&str; 9] = ["b", "i", "u", "w", "color", "back", "size", "font", "plain"];
 
 pub(in crate::model::formats) fn parse<'a>(
     source: &'a Source,
@@ -24,7 +25,7 @@ pub(in crate::model::formats) fn parse<'a>(
 ) -> Result<Diagram<'a>> {
     let Preprocessed { lines, macros, style_sheets } = preprocessor::run(source, budget)?;
     let mut reader = Reader {
-        diagram: Diagram { style_sheets, ..Diagram::new(source, budget) },
+        diagram: Diagram { style_sheets, ..Diagram::new(source, Language::PlantUml, budget) },
         lines: lines.into_iter(),
         macros,
         notes: hashbrown::HashSet::new(),
@@ -45,13 +46,6 @@ struct Reader<'a> {
     notes: hashbrown::HashSet<&'a str>,
 }
 
-/// An arrow such as `->`, `-left->` or `<-[#red]-`.
-struct Shaft {
-    is_reversed: bool,
-    is_hidden: bool,
-    is_transparent: bool,
-}
-
 impl<'a> Reader<'a> {
     fn statement(&mut self, line: Line<'a>) -> Result<()> {
         if line.text.starts_with("<style>") {
@@ -59,16 +53,26 @@ impl<'a> Reader<'a> {
             let mut lines = std::iter::once(line).chain(&mut self.lines);
             return skip_block(line, &mut lines, "</style>", is_last);
         }
-        let (first, rest) = endpoint(line.text).ok_or_else(|| unknown(line))?;
+        match (line.text, self.diagram.just_declared.take()) {
+            ("{", Some(id)) => return self.diagram.open(id, line),
+            (text, _) if text == "}" || is_end_of(text, "state") => {
+                return self.diagram.blocks.close(line);
+            }
+            (text, _) if is_divider(text, '-') || is_divider(text, '|') => {
+                return self.diagram.divide(line);
+            }
+            _ => {}
+        }
+        let (first, rest) = endpoint_or_bar(line.text).ok_or_else(|| unknown(line))?;
         if let Some((shaft, rest)) = shaft(rest) {
             return self.transition(line, first, shaft, rest);
         }
         let word = first.to_ascii_lowercase();
         match word.as_str() {
-            "[*]" => Err(unknown(line)),
+            _ if first.ends_with([']', '=']) => Err(unknown(line)),
             // A description is drawn below the state's name, and does not replace it.
             _ if rest.starts_with(':') && !CAPTIONS.contains(&&*word) => {
-                self.declare(line, first, "", &rest[1..])
+                self.declare(line, first, "", &rest[1..]).map(drop)
             }
             "state" => self.declaration(line, rest),
             "note" => self.note(line, rest),
@@ -94,7 +98,7 @@ impl<'a> Reader<'a> {
         shaft: Shaft,
         rest: &'a str,
     ) -> Result<()> {
-        let (second, rest) = endpoint(rest).ok_or_else(|| unknown(line))?;
+        let (second, rest) = endpoint_or_bar(rest).ok_or_else(|| unknown(line))?;
         let written = rest.strip_prefix(':').or(rest.is_empty().then_some(""));
         let label = displayed(written.ok_or_else(|| unknown(line))?);
         for id in [first, second] {
@@ -105,15 +109,29 @@ impl<'a> Reader<'a> {
             let help = "give it a colour, or write `-[hidden]->` if it is not a transition";
             return Err(line.error("this arrow is drawn in no colour", help));
         }
-        if !shaft.is_hidden && !self.notes.contains(first) && !self.notes.contains(second) {
-            let (from, to) = if shaft.is_reversed { (second, first) } else { (first, second) };
-            let label = (!label.is_empty()).then_some(label);
-            self.diagram.arrow(from, to, label, line);
+        if self.notes.contains(first) || self.notes.contains(second) {
+            return Ok(());
+        }
+        let written = if shaft.is_reversed { [second, first] } else { [first, second] };
+        let [from, to] = written.map(|end| end.trim_matches('=').trim());
+        if shaft.is_hidden {
+            // It still decides which block its states are drawn in.
+            [from, to]
+                .iter()
+                .for_each(|id| self.diagram.blocks.mention(id, Mention::Passing, line));
+            return Ok(());
+        }
+        self.diagram.arrow(from, to, (!label.is_empty()).then_some(label), line);
+        for (id, written) in [from, to].into_iter().zip(written) {
+            if written.starts_with('=') {
+                let bar = self.diagram.vertex(id, line);
+                self.diagram.set_kind(bar, Kind::Fork, line)?;
+            }
         }
         Ok(())
     }
 
-    /// What follows `state`: `id`, `"name" as id` or `id as "name"`; styles; `: description`.
+    /// What follows `state`: `id`, `"name" as id` or `id as "name"`; styles; `: text` or `{`.
     fn declaration(&mut self, line: Line<'a>, text: &'a str) -> Result<()> {
         let names = || {
             let (first, rest) = quoted(text).or(identifier(text))?;
@@ -124,38 +142,52 @@ impl<'a> Reader<'a> {
             }
         };
         let (id, name, rest) = names().ok_or_else(|| unknown(line))?;
-        // A colour such as `#pink;line:red` has colons of its own, so a stereotype is sought in all.
-        for stereotype in rest.split("<<").skip(1).filter_map(|text| text.split_once(">>")) {
-            check_stereotype(line, stereotype.0)?;
-        }
-        let styles = rest.split(':').next().unwrap_or(rest).trim_end();
-        if styles.contains('{') || styles == "begin" || (!styles.is_empty() && rest.ends_with('{'))
+        let description = after_colon(rest);
+        let styles = &rest[..rest.len() - description.map_or(0, |text| text.len() + 1)];
+        let empty = styles.strip_suffix('}').filter(|it| it.trim_end().ends_with('{'));
+        let styles = empty.unwrap_or(styles).trim_end();
+        let begun = styles.strip_suffix("begin").filter(|it| it.is_empty() || it.ends_with(' '));
+        let opened = styles.strip_suffix('{').or(begun).filter(|_| description.is_none());
+        let styles = opened.unwrap_or(styles).trim_end();
+        // A colour with a colon of its own could pass for a description, and hide the `{`.
+        let hides_block = !styles.is_empty() && description.is_some_and(|it| it.ends_with('{'));
+        let is_styles = styles.is_empty() || styles.starts_with(['<', '#', '$', '[']);
+        if !is_styles || hides_block || styles.split("[[").next().is_some_and(|it| it.contains('{'))
         {
-            return Err(unsupported(line, "nested states"));
-        }
-        if !styles.is_empty() && !styles.starts_with(['<', '#', '$', '[']) {
             return Err(unknown(line));
         }
-        self.declare(line, id, name, after_colon(rest).unwrap_or_default())
+        let state = self.declare(line, id, name, description.unwrap_or_default())?;
+        let stereotypes = styles.split("<<").skip(1).filter_map(|text| text.split_once(">>"));
+        for kind in stereotypes.filter_map(|(stereotype, _)| kind_of(stereotype)) {
+            self.diagram.set_kind(state, kind, line)?;
+        }
+        match opened {
+            Some(_) if empty.is_none() => self.diagram.open(id, line)?,
+            None if description.is_none() => self.diagram.just_declared = Some(id),
+            _ => {}
+        }
+        Ok(())
     }
 
-    fn declare(&mut self, line: Line, id: &'a str, name: &str, text: &str) -> Result<()> {
+    fn declare(&mut self, line: Line<'a>, id: &'a str, name: &str, text: &str) -> Result<Node> {
         let (name, description) = (displayed(name), displayed(text));
         self.check_id(line, id)?;
         self.macros.check(line, &name)?;
         self.macros.check(line, &description)?;
+        let state = self.diagram.state(id, Mention::Declaration, line);
         // The last name that a state is given is the one drawn.
         if !name.is_empty() {
-            let earlier = self.diagram.title(id).replace(name);
+            let earlier = self.diagram.title(state).replace(name);
             self.diagram.differs_from_format_1 |= earlier.is_some();
         }
-        self.diagram.describe(id, &description);
-        Ok(())
+        self.diagram.describe(state, &description);
+        Ok(state)
     }
 
     fn check_id(&self, line: Line, id: &str) -> Result<()> {
         if id.contains('.') {
-            return Err(unsupported(line, "nested states, which a dot in an identifier makes,"));
+            let message = "a dot in an identifier makes a path, in some versions of PlantUML";
+            return Err(line.error(message, "give the state an identifier of its own, with no dot"));
         }
         self.macros.check(line, id)
     }
@@ -211,72 +243,4 @@ fn is_ornament(word: &str) -> bool {
         "unlinked",
     ];
     ORNAMENTS.contains(&word.to_ascii_lowercase().trim_start_matches('@').trim_end_matches('s'))
-}
-
-/// The text after the first colon that is no part of a link, a stereotype or a colour.
-fn after_colon(mut text: &str) -> Option<&str> {
-    const COLOURED: [&str; 5] = ["line", "text", "back", "header", "shadowing"];
-    loop {
-        let (_, mark) = text.split_at(text.find([':', '[', '<', '#', ';'])?);
-        let (first, rest) = mark.split_at(1);
-        text = match first {
-            ":" => return Some(rest),
-            "[" => rest.split_once(']')?.1,
-            "<" => rest.split_once('>')?.1,
-            _ => {
-                let after = rest.trim_start_matches(|c: char| c.is_ascii_alphabetic() || c == '.');
-                let is_key = COLOURED.iter().any(|key| rest.starts_with(key));
-                after.strip_prefix(':').filter(|_| is_key).unwrap_or(after)
-            }
-        };
-    }
-}
-
-/// The arrow that `text` starts with, and the trimmed rest.
-fn shaft(text: &str) -> Option<(Shaft, &str)> {
-    const DIRECTIONS: [&str; 11] =
-        ["left", "right", "down", "up", "le", "ri", "do", "l", "r", "d", "u"];
-    let is_reversed = text.starts_with('<');
-    let mut rest = &text[usize::from(is_reversed)..];
-    let (mut is_hidden, mut is_transparent, mut has_dash) = (false, false, false);
-    loop {
-        let word = &rest[..rest.find(|c: char| !c.is_ascii_alphabetic()).unwrap_or(rest.len())];
-        // In `a <-- up`, the word is a state and not a direction.
-        let is_direction = DIRECTIONS.iter().any(|known| word.eq_ignore_ascii_case(known))
-            && rest[word.len()..].starts_with(['-', '[', '>']);
-        if let Some(after) = rest.strip_prefix('-') {
-            (rest, has_dash) = (after, true);
-        } else if has_dash && is_direction {
-            rest = &rest[word.len()..];
-        } else if has_dash && rest.starts_with('[') && !rest.starts_with("[*]") {
-            let (style, after) = rest.split_once(']')?;
-            is_hidden |= style.contains("hidden");
-            is_transparent |= style.contains("#transparent");
-            rest = after;
-        } else {
-            break;
-        }
-    }
-    let rest = if is_reversed { rest } else { rest.strip_prefix('>')? };
-    has_dash.then_some((Shaft { is_reversed, is_hidden, is_transparent }, rest.trim_start()))
-}
-
-/// A text without its colours and fonts, and with its escapes resolved.
-fn displayed(written: &str) -> String {
-    let mut pieces = written.split('<');
-    let mut text = pieces.next().unwrap_or_default().to_owned();
-    for piece in pieces {
-        let replaced = piece.split_once('>').and_then(|(tag, rest)| {
-            let name = tag.trim_start_matches('/').split([':', ' ']).next()?.to_ascii_lowercase();
-            let shown = match tag.strip_prefix("U+") {
-                Some(code) => entity(&format!("#x{code}"))?,
-                None => STYLE_TAGS.contains(&&*name).then(String::new)?,
-            };
-            Some(shown + rest)
-        });
-        text += &replaced.unwrap_or_else(|| format!("<{piece}"));
-    }
-    let lines: Vec<String> = text.split("\\\\").map(|part| part.replace("\\n", "\n")).collect();
-    let numeric = |name: &str| name.starts_with('#').then(|| entity(name))?;
-    decode_entities(lines.join("\\").trim(), '&', numeric)
 }

@@ -5,11 +5,12 @@
 
 use hashbrown::HashSet;
 
-use super::identifier;
 use super::style_sheet::{self, StyleSheet};
+use super::syntax::identifier;
 use crate::base::error::Result;
 use crate::base::limits::Budget;
 use crate::base::source::Source;
+use crate::model::formats::fragment;
 use crate::model::formats::labels::is_letter;
 use crate::model::formats::lines::{Line, first_word, lines};
 
@@ -38,22 +39,8 @@ pub(super) struct Preprocessed<'a> {
 
 pub(super) fn run<'a>(source: &'a Source, budget: &Budget) -> Result<Preprocessed<'a>> {
     let mut kept = Preprocessed::default();
-    let (mut opening, mut is_closed) = (None, false);
-    let mut meter = budget.meter("reading");
-    let is_framed = lines(source).any(|line| line.text.starts_with("@start"));
-    let mut lines = lines(source);
-    while let Some(line) = lines.next() {
-        meter.spend(1)?;
-        let line = without_comments(line, &mut lines)?;
-        if line.text.starts_with("@start") {
-            if opening.replace(line).is_some() {
-                return Err(line.error("a second diagram", "keep one diagram in a file"));
-            }
-        } else if line.text.starts_with("@end") {
-            is_closed = true;
-        } else if line.text.is_empty() || is_closed || (is_framed && opening.is_none()) {
-            // PlantUML ignores what is outside the frame.
-        } else if line.text.ends_with('\\') && !line.text.ends_with("\\\\") {
+    for line in chosen_lines(source, budget)? {
+        if line.text.ends_with('\\') && !line.text.ends_with("\\\\") {
             return Err(line.error("continued lines are not supported", "join the two lines"));
         } else if let Some(text) = line.text.strip_prefix('!') {
             directive(line, text.trim_start(), &mut kept)?;
@@ -61,12 +48,35 @@ pub(super) fn run<'a>(source: &'a Source, budget: &Budget) -> Result<Preprocesse
             kept.lines.push(line);
         }
     }
-    match opening {
-        Some(line) if !is_closed => {
-            Err(line.error("this diagram is never closed", "end it with `@enduml`"))
+    Ok(kept)
+}
+
+/// The lines inside the frame of the diagram that is meant. PlantUML ignores what is outside.
+fn chosen_lines<'a>(source: &'a Source, budget: &Budget) -> Result<Vec<Line<'a>>> {
+    let is_framed = lines(source).any(|line| line.text.starts_with("@start"));
+    let (mut openings, mut bodies) = (Vec::new(), Vec::from_iter((!is_framed).then(Vec::new)));
+    let mut is_open = !is_framed;
+    let mut meter = budget.meter("reading");
+    let mut lines = lines(source);
+    while let Some(line) = lines.next() {
+        meter.spend(1)?;
+        let line = without_comments(line, &mut lines)?;
+        if line.text.starts_with("@start") {
+            if std::mem::replace(&mut is_open, true) {
+                break;
+            }
+            openings.push((line, first_word(line.text).1));
+            bodies.push(Vec::new());
+        } else if line.text.starts_with("@end") {
+            is_open = false;
+        } else if let Some(body) = bodies.last_mut().filter(|_| is_open && !line.text.is_empty()) {
+            body.push(line);
         }
-        _ => Ok(kept),
     }
+    if let Some((line, _)) = openings.last().filter(|_| is_open) {
+        return Err(line.error("this diagram is never closed", "end it with `@enduml`"));
+    }
+    Ok(bodies.into_iter().nth(fragment::choose(source, &openings)?).unwrap_or_default())
 }
 
 /// `'` comments out a line; `/' ... '/` is a comment where it starts a line or ends one.

@@ -29,7 +29,8 @@ use crate::model::lts::Lts;
 
 pub(super) fn parse(source: &Source, options: &ReadOptions, budget: &Budget) -> Result<Automaton> {
     let drawing = Drawing::new(source, parser::parse(source, budget)?, budget)?;
-    let Start { initial, is_marker } = start::find(&drawing, options.initial.as_deref())?;
+    let Start { initial, is_marker, is_inferred } =
+        start::find(&drawing, options.initial.as_deref())?;
     let states = (0..is_marker.len()).filter(|&node| !is_marker[node]).collect_vec();
     let arrows = drawing.arrows.iter().filter(|arrow| !is_marker[arrow.from]).collect_vec();
     if !drawing.is_exact {
@@ -79,7 +80,11 @@ pub(super) fn parse(source: &Source, options: &ReadOptions, budget: &Budget) -> 
         let line = drawing.graph.nodes[initial].id.line;
         first = sketch.add_start(&with_output(&input, initial), first, line);
     }
-    Ok(Automaton { mealy_spacing: !drawing.is_exact, ..sketch.finish(first, budget)? })
+    Ok(Automaton {
+        mealy_spacing: !drawing.is_exact,
+        has_inferred_start: is_inferred,
+        ..sketch.finish(first, budget)?
+    })
 }
 
 fn is_final(drawing: &Drawing, node: usize, has_marker: bool, is_from_mcrl2: bool) -> Result<bool> {

@@ -1,21 +1,22 @@
 //! Finds the initial state of a drawing, which DOT has no word for.
 
 use itertools::Itertools;
-use petgraph::graph::DiGraph;
-use petgraph::visit::{Dfs, Walker};
 
 use super::drawing::{Arrow, Drawing};
 use crate::base::error::Result;
 use crate::model::formats::sketch::{find_initial, some_of};
+use crate::model::formats::start::{Origins, UNCLEAR, ask_for_initial, means_start, named_marker};
 
 pub(super) struct Start {
     pub initial: usize,
     /// By node: whether it only holds the tail of the start arrow, and so is no state.
     pub is_marker: Vec<bool>,
+    pub is_inferred: bool,
 }
 
 pub(super) fn find(drawing: &Drawing, wanted: Option<&str>) -> Result<Start> {
     let mut is_marker = markers(drawing);
+    let mut is_inferred = false;
     let initial = match wanted {
         Some(wanted) => {
             let states = (0..is_marker.len()).map(|node| (drawing.id(node), drawing.name(node)));
@@ -23,11 +24,14 @@ pub(super) fn find(drawing: &Drawing, wanted: Option<&str>) -> Result<Start> {
         }
         None => match marked(drawing, &is_marker)? {
             Some(node) => node,
-            None => evident(drawing, &is_marker)?,
+            None => {
+                is_inferred = true;
+                evident(drawing, &is_marker)?
+            }
         },
     };
     is_marker[initial] = false;
-    Ok(Start { initial, is_marker })
+    Ok(Start { initial, is_marker, is_inferred })
 }
 
 /// Whether mCRL2 wrote this. It draws the initial state, not a final one, with two outlines.
@@ -46,11 +50,6 @@ fn is_conventional(id: &str) -> bool {
     id.strip_prefix("__start").is_some_and(is_numeral)
 }
 
-fn means_start(text: &str) -> bool {
-    let word = text.trim_matches('_');
-    ["start", "init", "initial"].iter().any(|known| word.eq_ignore_ascii_case(known))
-}
-
 /// A marker is a node that no arrow enters, and that is named as one or drawn unlike a state.
 fn markers(drawing: &Drawing) -> Vec<bool> {
     let nodes = &drawing.graph.nodes;
@@ -63,12 +62,11 @@ fn markers(drawing: &Drawing) -> Vec<bool> {
             nodes[node].attributes.is_invisible(),
         ]
     };
-    let unlabelled = drawing.arrows.iter().filter(|arrow| arrow.label.is_none()).count();
+    let arrows = drawing.arrows.iter().map(|arrow| (arrow.from, arrow.to, arrow.label.is_some()));
+    let named = named_marker(arrows, |node| drawing.id(node));
     let looks_like_start = |arrow: &Arrow| {
         let mut traits = faintness(arrow.from).into_iter().zip(faintness(arrow.to));
-        let is_odd_one_out = arrow.label.is_none() && unlabelled == 1 && drawing.arrows.len() > 1;
-        traits.any(|(tail, head)| tail && !head)
-            || (is_odd_one_out && means_start(drawing.id(arrow.from)))
+        traits.any(|(tail, head)| tail && !head) || named == Some(arrow.from)
     };
     let mut is_marker = nodes.iter().map(|node| is_conventional(&node.id.text)).collect_vec();
     for arrow in drawing.arrows.iter().filter(|arrow| looks_like_start(arrow)) {
@@ -113,36 +111,26 @@ fn marked(drawing: &Drawing, is_marker: &[bool]) -> Result<Option<usize>> {
 
 /// The initial state of a file that marks none, where only one choice makes sense.
 fn evident(drawing: &Drawing, is_marker: &[bool]) -> Result<usize> {
-    let mut graph = DiGraph::<(), (), usize>::default();
-    let nodes = is_marker.iter().map(|_| graph.add_node(())).collect_vec();
-    let mut is_entered = vec![false; nodes.len()];
-    for arrow in &drawing.arrows {
-        graph.add_edge(nodes[arrow.from], nodes[arrow.to], ());
-        is_entered[arrow.to] |= arrow.from != arrow.to;
-    }
-    let states = (0..nodes.len()).filter(|&node| !is_marker[node]);
-    let is_joined = |node: usize| graph.neighbors_undirected(nodes[node]).next().is_some();
+    let states = (0..is_marker.len()).filter(|&node| !is_marker[node]);
+    let origins = Origins::of(states.clone(), drawing.arrows.iter().map(|it| (it.from, it.to)));
 
     // nuScr numbers its states from the initial one, and every label is a send or a receive.
     let is_message = |arrow: &Arrow| arrow.label.as_ref().is_some_and(|l| l.contains(['!', '?']));
     let is_from_nuscr = states.clone().all(|node| is_numeral(drawing.id(node)))
         && drawing.arrows.iter().all(is_message);
     let first = states.clone().next().filter(|&node| is_from_nuscr && drawing.id(node) == "0");
-    let root = states.clone().find(|&node| is_joined(node) && !is_entered[node]);
-    let only = states.clone().exactly_one().ok();
-    if let Some(candidate) = first.or(root).or(only) {
-        let reached = Dfs::new(&graph, nodes[candidate]).iter(&graph).map(|node| node.index());
-        let joined = (0..nodes.len()).filter(|&node| is_joined(node));
-        if reached.filter(|&node| is_joined(node)).count() == joined.count() {
-            return Ok(candidate);
-        }
+    let found = match first {
+        Some(first) => Some(first).filter(|it| origins.reach_all && origins.likely.contains(it)),
+        None => origins.evident(),
+    };
+    if let Some(initial) = found {
+        return Ok(initial);
     }
-    let (message, help) = match some_of(states.map(|node| drawing.id(node))) {
-        none if none.is_empty() => ("this graph has no states", "add an edge: `a -> b`".to_owned()),
-        states => (
-            "cannot tell which state is the initial one",
-            format!("give `--initial STATE` or add `__start0 -> STATE`; the states are {states}"),
-        ),
+    let (message, help) = match &origins.likely[..] {
+        [] => ("this graph has no states", "add an edge: `a -> b`".to_owned()),
+        likely => {
+            (UNCLEAR, ask_for_initial("__start0 ->", likely.iter().map(|&it| drawing.id(it))))
+        }
     };
     Err(drawing.error(drawing.graph.span, message, help))
 }
