@@ -2,13 +2,6 @@ use dialeq::formats::Format::{Markdown, Mermaid, PlantUml};
 
 use super::*;
 
-fn framed(format: Format, body: &str) -> String {
-    match format {
-        Mermaid => format!("stateDiagram-v2\n{body}"),
-        _ => format!("@startuml\n{body}\n@enduml"),
-    }
-}
-
 #[test]
 fn reads_mermaid_past_its_styles_and_notes() {
     let automaton = read(&sample("order.mmd")).unwrap();
@@ -31,12 +24,10 @@ fn reads_plantuml_past_its_styles_and_notes() {
 }
 
 #[test]
-fn markdown_must_hold_one_state_diagram() {
+fn markdown_holds_a_state_diagram() {
     let automaton = read(&sample("order.md")).unwrap();
     assert_eq!(summary(&automaton), "open: open -pay-> payé; payé -END-> payé");
     assert_eq!(automaton.names.between(0, 1).next(), Some(("pay", 12)));
-    let block = "~~~mermaid\nstateDiagram\n[*] --> a\n~~~\n";
-    assert_refused(Markdown, &block.repeat(2), "the first is on line 2", 6, "stateDiagram");
     assert!(parse(Markdown, "# Title").unwrap_err().to_string().contains("no state diagram"));
 }
 
@@ -63,13 +54,13 @@ fn arrows_mean_the_same_in_both_languages() {
 }
 
 #[test]
-fn a_diagram_without_a_start_needs_one_given() {
+fn a_diagram_with_an_unclear_start_needs_one_given() {
     for format in [Mermaid, PlantUml] {
-        let text = framed(format, "a --> b");
+        let text = framed(format, "a --> b\nc --> b");
         assert!(parse(format, &text).unwrap_err().to_string().contains("--initial"));
         assert_eq!(
             summary(&parse_from(format, &text, Some("b")).unwrap()),
-            "(start): (start) -b-> b; a -b-> b"
+            "(start): (start) -b-> b; a -b-> b; c -b-> b"
         );
     }
 }
@@ -102,22 +93,19 @@ fn each_language_has_its_own_text() {
 }
 
 #[test]
-fn what_is_not_flat_is_refused_by_name() {
+fn a_line_that_could_mislead_is_refused() {
     let both: &[Format] = &[Mermaid, PlantUml];
     for (formats, line, words) in [
-        (both, "state a {", "nested states"),
-        (both, "state \"A\" as a { b --> c }", "nested states"),
-        (both, "state f <<fork>>", "forks and joins"),
-        (both, "--", "concurrent regions"),
-        (both, "a --> b[H]", "history states"),
+        (both, "state a {", "never closed"),
+        (both, "}", "no state is open"),
+        (both, "{", "not a line"),
+        (&[Mermaid], "--", "only inside a state"),
         (both, "a --> b --> c", "not a line"),
         (both, "a→b", "not a line"),
         (both, "note left of a", "never closed"),
         (&[Mermaid], "a -> b", "not a line"),
         (&[PlantUml], "a <--> b", "not a line"),
-        (&[PlantUml], "a --> ===bar===", "forks and joins"),
-        (&[PlantUml], "a --> a.b", "nested states"),
-        (&[PlantUml], "state e <<end>>", "named start and end"),
+        (&[PlantUml], "a --> a.b", "a dot"),
         (&[PlantUml], "participant Alice", "not a line"),
         (&[PlantUml], "!include more.puml", "may add arrows"),
         (&[PlantUml], "!include lifestyle-orders.iuml", "may add arrows"),
@@ -129,7 +117,6 @@ fn what_is_not_flat_is_refused_by_name() {
         (&[Mermaid], "style a", "next line"),
         (&[Mermaid], "state \"A\" as a <<choice>>", "not a line"),
         (&[PlantUml], "!ifdef DRAFT", "`!ifdef`"),
-        (&[PlantUml], "@startuml", "second diagram"),
     ] {
         for &format in formats {
             assert_refused(format, &framed(format, &format!("[*] --> a\n{line}")), words, 3, line);
@@ -142,6 +129,7 @@ fn what_is_not_flat_is_refused_by_name() {
     assert_refused(Mermaid, "stateDiagram\na : direction\nLRU --> a", "drops", 2, "a : direction");
     assert_refused(Mermaid, "flowchart LR\na --> b", "not a state diagram", 1, "flowchart LR");
     assert_refused(PlantUml, "!define GO run\n[*] --> a : GO", "macro", 2, "[*] --> a : GO");
+    assert_refused(PlantUml, "@startuml a\n@startuml\n@enduml", "never closed", 1, "@startuml a");
     assert_refused(PlantUml, "@startuml\n[*] --> a", "never closed", 1, "@startuml");
 }
 

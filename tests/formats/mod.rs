@@ -5,8 +5,12 @@ mod diagrams;
 mod dot;
 mod fsm;
 mod mutation;
+mod naive_statechart;
 mod observed;
+mod random_statecharts;
 mod round_trip;
+mod several;
+mod statecharts;
 
 use std::path::{Path, PathBuf};
 
@@ -32,6 +36,13 @@ fn parse_from(format: Format, text: &str, initial: Option<&str>) -> Result<Autom
 
 fn parse(format: Format, text: &str) -> Result<Automaton> {
     parse_from(format, text, None)
+}
+
+fn framed(format: Format, body: &str) -> String {
+    match format {
+        Format::Mermaid => format!("stateDiagram-v2\n{body}"),
+        _ => format!("@startuml\n{body}\n@enduml"),
+    }
 }
 
 /// `initial: from -label-> to; ...`, by the states' names and sorted.

@@ -9,6 +9,8 @@ fn past_the_limits() -> Vec<(&'static str, String, &'static str)> {
     let nested = |open: &str, inner: &str, close: &str| {
         open.repeat(200_000) + inner + &close.repeat(200_000)
     };
+    let regions =
+        |arrows: &str| (0..18).map(|it| arrows.replace('#', &it.to_string())).join("\n--\n");
     let chained = (1..5000).map(|it| format!("let f{it} = f{}", it - 1)).join("\n");
     vec![
         (
@@ -56,6 +58,13 @@ fn past_the_limits() -> Vec<(&'static str, String, &'static str)> {
         ("a.aut", "des (0, 0, 100000000000)".to_owned(), "2147483647 states"),
         ("a.aut", "des (0, 100000000000, 1)".to_owned(), "2147483647 transitions"),
         ("a.dot", format!("digraph {}", nested("{", "a -> b", "}")), "limit of"),
+        ("a.puml", (0..200).map(|it| format!("state s{it} {{\n")).collect(), "limit of 100"),
+        ("a.puml", regions("a# --> b# : e#"), "limit of 100,000 states"),
+        (
+            "a.puml",
+            regions("a# --> b# : e\na# --> c# : e\na# --> d# : e"),
+            "limit of 20 million operations",
+        ),
     ]
 }
 

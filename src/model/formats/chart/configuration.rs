@@ -38,13 +38,18 @@ pub(super) struct Mover<'c> {
     chart: &'c Chart<'c>,
     transitions: &'c Transitions<'c>,
     histories: HashSet<(Region, Kind)>,
+    /// The regions that can be entered and left at a pseudo-state, and so keep what they remember.
+    with_stops: HashSet<Region>,
 }
 
 impl<'c> Mover<'c> {
     pub fn new(transitions: &'c Transitions<'c>) -> Self {
         let chart = transitions.chart;
         let histories = chart.vertices.iter().filter(|vertex| vertex.kind.is_history());
-        Mover { chart, transitions, histories: histories.map(|it| (it.region, it.kind)).collect() }
+        let histories = histories.map(|it| (it.region, it.kind)).collect();
+        let stops = (0..chart.vertices.len()).filter(|&node| transitions.is_stop(node));
+        let with_stops = stops.map(|node| chart.region(node)).collect();
+        Mover { chart, transitions, histories, with_stops }
     }
 
     pub fn start(&self, targets: &[Node], allowance: &mut Allowance) -> Result<Configuration> {
@@ -142,15 +147,22 @@ impl<'c> Mover<'c> {
 
     /// Whether some history could still ask for the last state of `region`.
     fn is_recalled(&self, now: &Configuration, region: Region) -> bool {
-        let outer = |&region: &Region| {
-            let owner = self.chart.owners[region]?;
-            let outer = self.chart.region(owner);
-            let is_current =
-                [&now.active, &now.remembered].map(|it| it.get(&outer) == Some(&owner));
-            is_current.contains(&true).then_some(outer)
+        let chart = self.chart;
+        let is_current = |node: Node| {
+            now.is_active(chart, node) || now.remembered.get(&chart.region(node)) == Some(&node)
         };
-        self.histories.contains(&(region, Kind::History))
-            || std::iter::successors(Some(region), outer)
-                .any(|region| self.histories.contains(&(region, Kind::DeepHistory)))
+        let (mut region, mut is_renewed) = (region, true);
+        if self.histories.contains(&(region, Kind::History)) {
+            return true;
+        }
+        // A deep history returns only to current states. Any other must first be entered again.
+        while !self.histories.contains(&(region, Kind::DeepHistory)) {
+            is_renewed &= !self.with_stops.contains(&region);
+            match chart.owners[region] {
+                Some(owner) if is_current(owner) || !is_renewed => region = chart.region(owner),
+                _ => return false,
+            }
+        }
+        true
     }
 }

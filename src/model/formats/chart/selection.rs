@@ -59,9 +59,9 @@ impl<'c> Enabled<'c> {
         };
         let due = self.transitions.iter().copied().filter(|it| it.waits);
         let due = due.filter(|it| it.sources.iter().all(has_arrived)).collect_vec();
-        let choosing = due.iter().filter(|it| it.label.is_some()).map(|it| it.sources[0]);
-        let choosing: HashSet<Node> = choosing.collect();
-        due.into_iter().filter(|it| !choosing.contains(&it.sources[0])).collect()
+        let choosing = due.iter().filter(|it| it.label.is_some()).flat_map(|it| &it.sources);
+        let choosing: HashSet<&Node> = choosing.collect();
+        due.into_iter().filter(|it| !it.sources.iter().any(|it| choosing.contains(it))).collect()
     }
 
     /// The steps: each arrow with no event by itself, and for each event all that can answer it.

@@ -30,24 +30,24 @@ pub(super) fn merge_named_ends(chart: &mut Chart) -> Result<()> {
 
 /// Adds an arrow from `[*]` wherever its target is evident, and tells whether it did at the top.
 pub(super) fn infer(chart: &mut Chart, is_given: bool, budget: &Budget) -> Result<bool> {
-    let is_wanted = |chart: &Chart, region| {
-        chart.marked(region, Kind::Start).is_none() && !(region == TOP && is_given)
-    };
-    let is_wanted_at_top = is_wanted(chart, TOP);
-    if is_wanted_at_top {
+    let is_wanted = |chart: &Chart, region| chart.marked(region, Kind::Start).is_none();
+    if is_wanted(chart, TOP) && !is_given {
         take_named_marker(chart)?;
     }
     if !(0..chart.owners.len()).any(|region| is_wanted(chart, region)) {
         return Ok(false);
     }
-    let is_marked = chart.marked(TOP, Kind::Start).is_some();
+    let is_inferred = is_wanted(chart, TOP) && !is_given;
     for (region, outline) in Outline::of_each_region(chart, budget)?.into_iter().enumerate() {
         // A region that no arrow touches is only a caption, and is never entered.
         if !is_wanted(chart, region) || (outline.arrows.is_empty() && region != TOP) {
             continue;
         }
         let origins = Origins::of(0..outline.states.len(), outline.arrows.into_iter());
-        match origins.evident().filter(|at| !outline.entered_from_outside.contains(at)) {
+        match origins
+            .evident()
+            .filter(|at| outline.states.len() == 1 || !outline.entered_from_outside.contains(at))
+        {
             Some(at) => {
                 let (first, line) = (outline.states[at], chart.vertices[outline.states[at]].line);
                 let start = chart.mark(region, Kind::Start, line);
@@ -59,7 +59,7 @@ pub(super) fn infer(chart: &mut Chart, is_given: bool, budget: &Budget) -> Resul
             }
         }
     }
-    Ok(is_wanted_at_top && !is_marked)
+    Ok(is_inferred)
 }
 
 /// Reads `start --> a` as `[*] --> a`, where DOT's reader would.
@@ -112,8 +112,10 @@ impl Outline {
                 meter.spend(1)?;
                 let from = chart.child_in(region, arrow.from).and_then(|node| positions[node]);
                 outlines[region].arrows.push((from.unwrap_or(to), to));
-                // `a --> b`, with `b` inside `a`, is how some people point at the first state.
-                if from.is_none() && chart.owners[region] != Some(arrow.from) {
+                // An arrow from the state around, or from its history, points at the first state.
+                let is_default =
+                    chart.owners[region] == Some(arrow.from) || chart.kind(arrow.from).is_history();
+                if from.is_none() && !is_default {
                     outlines[region].entered_from_outside.push(to);
                 }
             }

@@ -82,6 +82,11 @@ impl<'c> Transitions<'c> {
             && !self.leaving[node].is_empty()
     }
 
+    /// Whether it is such a pseudo-state, and a step can end in it.
+    pub fn is_stop(&self, node: Node) -> bool {
+        self.is_transient(node) && !self.is_passed[node]
+    }
+
     /// Whether it is a pseudo-state with no label to show and no choice to make.
     fn leads_on(&self, node: Node) -> bool {
         let kind = self.chart.kind(node);
@@ -155,7 +160,7 @@ impl<'c> Transitions<'c> {
     ) -> Result<()> {
         let kind = self.chart.kind(first.to);
         let is_open = first.label.is_none() && (kind.is_bar() || kind.is_point());
-        let onward = is_open.then(|| self.arrows_from(first.to).collect_vec()).unwrap_or_default();
+        let onward = self.arrows_from(first.to).take_while(|_| is_open).collect_vec();
         allowance.spend(1 + onward.len() * sources.len())?;
         if onward.is_empty() || onward.iter().any(|arrow| arrow.label.is_none()) {
             return self.add(sources, None, first, allowance);

@@ -3,18 +3,20 @@
 use super::Diagram;
 use super::blocks::{Language, Mention};
 use super::mermaid_text::{
-    EMPTY, check_not_dropped, description, differs_from_format_1, displayed, split_text,
-    uncommented,
+    EMPTY, description, differs_from_format_1, displayed, split_text, uncommented,
+};
+use super::mermaid_traps::{
+    check_not_dropped, check_own_names, checked_endpoint, joined_semicolon, styled_endpoint,
 };
 use super::syntax::{
-    after_keyword, endpoint, identifier, is_divider, is_end_of, kind_of, never_closed, quoted,
-    skip_block, unknown,
+    after_keyword, identifier, is_divider, is_end_of, kind_of, never_closed, quoted, skip_block,
+    unknown,
 };
 use crate::base::diagnostic::Diagnostic;
 use crate::base::error::{Error, Result};
 use crate::base::limits::Budget;
 use crate::base::source::Source;
-use crate::model::formats::chart::{Kind, Node};
+use crate::model::formats::chart::Node;
 use crate::model::formats::lines::{Line, first_word, lines};
 
 pub(super) const HEADER_HELP: &str = "a Mermaid state diagram starts with `stateDiagram-v2`";
@@ -225,11 +227,6 @@ fn takes_next(line: Line) -> Error {
     line.error("Mermaid takes the next line for the rest of this one", "finish it, or remove it")
 }
 
-fn joined_semicolon(semicolon: Line) -> Error {
-    let help = "remove it, and put each statement on a line of its own";
-    semicolon.error("Mermaid takes this `;` for part of a state's identifier", help)
-}
-
 /// A state's first text is its name, and the later ones are drawn below that.
 fn name_or_describe(diagram: &mut Diagram, state: Node, written: &str) {
     diagram.differs_from_format_1 |= written == EMPTY || differs_from_format_1(written);
@@ -237,27 +234,6 @@ fn name_or_describe(diagram: &mut Diagram, state: Node, written: &str) {
         (title @ None, text) => *title = text,
         (Some(_), text) => diagram.describe(state, &text.unwrap_or_default()),
     }
-}
-
-/// An [`endpoint`] with any `:::class` after it.
-fn styled_endpoint(text: &str) -> Option<(&str, &str)> {
-    let (id, rest) = endpoint(text)?;
-    match rest.strip_prefix(":::") {
-        Some(class) => Some((id, identifier(class.trim_start())?.1)),
-        None => Some((id, rest)),
-    }
-}
-
-/// The same, unless Mermaid would draw another state than the one that seems meant.
-fn checked_endpoint<'a>(line: Line<'a>, text: &'a str) -> Result<(&'a str, &'a str)> {
-    let (id, rest) = styled_endpoint(text).ok_or_else(|| unknown(line))?;
-    if id != "[*]" && text[id.len()..].starts_with(';') {
-        return Err(joined_semicolon(line.with(&text[id.len()..=id.len()])));
-    }
-    if matches!(id, "root_start" | "root_end") {
-        return Err(own_name(line, id));
-    }
-    Ok((id, rest))
 }
 
 /// What follows `state`: `id` or `"name" as id`, and then `: text`, `<<kind>>` or `{`.
@@ -292,26 +268,4 @@ fn declaration<'a>(
     diagram.just_declared = rest.is_empty().then_some(id);
     let Some((_, inside)) = text.split_once('{').filter(|_| opens) else { return Ok(None) };
     diagram.open(id, line).map(|()| Some(line.with(inside)))
-}
-
-/// Mermaid calls the `[*]` inside `a` by the names `a_start` and `a_end`.
-fn check_own_names(diagram: &Diagram) -> Result<()> {
-    let chart = &diagram.chart;
-    for vertex in &chart.vertices {
-        let (owner, kind) = match vertex.id.and_then(|id| id.rsplit_once('_')) {
-            Some((owner, "start")) => (owner, Kind::Start),
-            Some((owner, "end")) => (owner, Kind::Final),
-            _ => continue,
-        };
-        let inner = diagram.numbers.get(owner).map(|&owner| &chart.vertices[owner].inner[..]);
-        if matches!(inner, Some(&[only]) if chart.marked(only, kind).is_some()) {
-            return Err(own_name(vertex.line, vertex.id.unwrap_or_default()));
-        }
-    }
-    Ok(())
-}
-
-fn own_name<'a>(line: Line<'a>, id: &'a str) -> Error {
-    let help = "write `[*]`, or give the state another identifier";
-    line.with(id).error(format!("`{id}` is Mermaid's own name for `[*]`"), help)
 }

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use crate::base::error::Result;
 use crate::model::formats::labels::{decode_entities, entity};
-use crate::model::formats::lines::{Line, first_word};
+use crate::model::formats::lines::Line;
 
 /// A label or a name with no text. Nothing at all would mean the target's name, or the identifier.
 pub(super) const EMPTY: &str = "<span></span>";
@@ -89,23 +89,4 @@ pub(super) fn escape(label: &str) -> String {
         if is_plain { c.to_string() } else { format!("#{};", u32::from(c)) }
     });
     escaped.format("").to_string()
-}
-
-/// Refuses a line of which Mermaid, without a word, draws less than is written.
-pub(super) fn check_not_dropped(previous: Line, line: Line) -> Result<()> {
-    let text = line.text.to_ascii_lowercase();
-    let names_a_way = |text: &str| ["tb", "bt", "lr", "rl"].iter().any(|way| text.starts_with(way));
-    let mut later = text.split("direction").skip(1);
-    let is_within = first_word(&text).0 != "direction"
-        && later.any(|it| it.starts_with(char::is_whitespace) && names_a_way(it.trim_start()));
-    if is_within || names_a_way(&text) && previous.text.to_ascii_lowercase().ends_with("direction")
-    {
-        let message = "Mermaid drops a line in which `direction` comes before TB, BT, LR or RL";
-        return Err(if is_within { line } else { previous }.error(message, "write `directio#110;`"));
-    }
-    if text.contains("%%{") {
-        let help = "give a directive its own line, and write `#37;` for a per cent sign";
-        return Err(line.error("Mermaid takes `%%{` for a directive, even in a text", help));
-    }
-    Ok(())
 }

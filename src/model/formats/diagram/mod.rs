@@ -6,6 +6,7 @@ mod blocks;
 pub(super) mod markdown;
 pub(super) mod mermaid;
 mod mermaid_text;
+mod mermaid_traps;
 mod mermaid_writer;
 pub(super) mod plantuml;
 mod plantuml_text;

@@ -29,6 +29,7 @@ pub(in crate::model::formats) fn parse<'a>(
         lines: lines.into_iter(),
         macros,
         notes: hashbrown::HashSet::new(),
+        has_paths: true,
     };
     let mut meter = budget.meter("reading");
     while let Some(line) = reader.lines.next() {
@@ -44,6 +45,8 @@ struct Reader<'a> {
     macros: Macros<'a>,
     /// The identifiers of floating notes. An arrow to one is no transition.
     notes: hashbrown::HashSet<&'a str>,
+    /// Whether `a.b` is the state `b` inside `a`.
+    has_paths: bool,
 }
 
 impl<'a> Reader<'a> {
@@ -76,6 +79,10 @@ impl<'a> Reader<'a> {
             }
             "state" => self.declaration(line, rest),
             "note" => self.note(line, rest),
+            "set" if matches!(after_keyword(rest, "separator"), Some("none" | ".")) => {
+                self.has_paths = rest.ends_with('.');
+                Ok(())
+            }
             "skinparam" => self.skinparam(line),
             "left" | "top" if rest.ends_with(" direction") => Ok(()),
             "hide" if !rest.split_whitespace().any(is_ornament) => {
@@ -185,9 +192,10 @@ impl<'a> Reader<'a> {
     }
 
     fn check_id(&self, line: Line, id: &str) -> Result<()> {
-        if id.contains('.') {
+        if self.has_paths && id.contains('.') {
             let message = "a dot in an identifier makes a path, in some versions of PlantUML";
-            return Err(line.error(message, "give the state an identifier of its own, with no dot"));
+            return Err(line
+                .error(message, "write the identifier with no dot, or add `set separator none`"));
         }
         self.macros.check(line, id)
     }
