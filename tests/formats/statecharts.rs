@@ -208,6 +208,7 @@ fn a_doubtful_line_is_remarked_on() {
         (Mermaid, "[*] --> a; % a --> b", 3, "no comment"),
         (Mermaid, "[*] --> A; o --> A; state A {; [*] --> x; x --> o; }", 6, "drawn in `A`"),
         (PlantUml, "[*] --> A; state A {; state x; }; state B {; state x; }", 7, "drawn in `A`"),
+        (PlantUml, "[*] --> A; state A {; [*] --> x; x --> y; }; y : text", 7, "at the top"),
         (PlantUml, "[*] --> A; state A {; [*] --> x; }; A --> z", 6, "has no end"),
         (PlantUml, "[*] --> A; state A {; [*] --> x; x --> x : e / f; }; A --> z : e", 7, "line 5"),
         (

@@ -67,9 +67,11 @@ impl<'a> Blocks<'a> {
             Language::Mermaid => {
                 (region != TOP, region != TOP && (mention == Mention::Passing || !is_around))
             }
-            Language::PlantUml => {
-                (is_declared && !home.is_declared, is_declared && home.is_declared && region != TOP)
-            }
+            // Its earlier versions left a state in the block that first named it.
+            Language::PlantUml => (
+                is_declared && !home.is_declared,
+                is_declared && if home.is_declared { region != TOP } else { !is_around },
+            ),
         };
         if is_disputed && home.region != region {
             home.dispute = Some(line);
