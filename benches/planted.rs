@@ -103,7 +103,8 @@ fn main() {
         return serde_json::from_str::<Agent>(how).unwrap().run();
     }
     // A model with keys stands for a standard's messages, and is not spoken as text.
-    let models = MODELS.iter().filter(|it| !it.source().all_text().contains("\nkey "));
+    let models =
+        MODELS.iter().filter(|it| !it.text.contains("\nkey ") && !it.text.contains("\nrevision "));
     let models = models.filter(|it| words.iter().all(|word| it.name.contains(word)));
     let agents = models.enumerate().flat_map(|(number, model)| {
         let name = format!("lib:{}", model.name);

@@ -47,6 +47,8 @@ pub struct Source {
     text: String,
     /// The name and the start of each protocol that it extends, nearest first.
     bases: Vec<(String, usize)>,
+    /// Whether dialeq has made it from the file of that name, whose lines are other ones.
+    is_derived: bool,
     /// Where each line break is, once a line has been asked for.
     breaks: OnceLock<Vec<usize>>,
 }
@@ -54,7 +56,13 @@ pub struct Source {
 impl Source {
     /// Text that is already in memory.
     pub fn new(name: impl Into<String>, text: impl Into<String>) -> Self {
-        Source { name: name.into(), text: text.into(), bases: Vec::new(), breaks: OnceLock::new() }
+        let (bases, is_derived, breaks) = Default::default();
+        Source { name: name.into(), text: text.into(), bases, is_derived, breaks }
+    }
+
+    /// Text that has been made from the file `name`.
+    pub(crate) fn derived(name: &str, text: String) -> Self {
+        Source { is_derived: true, ..Source::new(name, text) }
     }
 
     /// Adds the protocol that the last text extends.
@@ -160,7 +168,7 @@ impl Source {
     /// `name:line`.
     pub(crate) fn location(&self, span: Span) -> String {
         let (name, line) = self.place(span);
-        format!("{name}:{line}")
+        if self.is_derived { name.to_owned() } else { format!("{name}:{line}") }
     }
 
     /// The first line of `span`, for a message to quote.

@@ -22,7 +22,7 @@ use super::{Status, output, replay, watchdog};
 
 Exit status: 0 at the end of the input, whatever was refused; 2 error; 3 a limit was reached.")]
 pub struct Arguments {
-    /// A .dgp protocol
+    /// A protocol or an automaton
     protocol: PathBuf,
     /// A file with one move a line, or - for standard input
     #[arg(default_value = "-")]
@@ -37,7 +37,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments, budget: &Budget) -> Result<Status> {
-    let protocol = arguments.inputs.read_protocol(&arguments.protocol, budget)?;
+    let protocol = arguments.inputs.read_as_protocol(&arguments.protocol, true, budget)?;
     let payloads = arguments.quoting.payloads();
     let mut filter = Filter {
         lines: watchdog::timed(|| replay::lines(&arguments.moves))?,

@@ -7,7 +7,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use dialeq::Result;
 use dialeq::diagnostic::Diagnostic;
-use dialeq::formats::Format;
+use dialeq::formats::{Format, file_of};
 use same_file::Handle;
 use tempfile::NamedTempFile;
 
@@ -29,7 +29,9 @@ pub fn check(path: &Path, format: Option<Format>, inputs: &[impl AsRef<Path>]) -
         return Err(Diagnostic::new("this output needs the name of a file, and not `-`").into());
     }
     if path.is_file()
-        && inputs.iter().any(|input| same_file::is_same_file(path, input).unwrap_or(false))
+        && inputs
+            .iter()
+            .any(|input| same_file::is_same_file(path, file_of(input.as_ref())).unwrap_or(false))
     {
         return Err(in_the_way(path, "an input"));
     }

@@ -22,7 +22,7 @@ use super::{Status, files, output};
 
 Exit status: 0 found, 1 no dialogue of any length does it, 2 error, 3 undecided.")]
 pub struct Arguments {
-    /// A .dgp protocol
+    /// A protocol or an automaton
     protocol: PathBuf,
     /// Any expression that could follow `end when` in that protocol
     #[arg(value_name = "EXPR")]
@@ -45,7 +45,7 @@ pub struct Arguments {
 pub fn run(arguments: Arguments, budget: &Budget) -> Result<Status> {
     let destination = arguments.output.as_deref();
     destination.map_or(Ok(()), |path| files::check(path, None, &[&arguments.protocol]))?;
-    let protocol = arguments.inputs.read_protocol(&arguments.protocol, budget)?;
+    let protocol = arguments.inputs.read_as_protocol(&arguments.protocol, true, budget)?;
     let condition = Condition::parse(Source::new("the condition", arguments.condition), &protocol)?;
     let compare::Options { engine, bound, no_symmetry, .. } = arguments.engines.options();
     let options = Options { must_end: arguments.terminating, engine, bound, no_symmetry };

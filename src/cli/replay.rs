@@ -21,7 +21,7 @@ use super::{Status, files, output, watchdog};
 
 Exit status: 0 legal, 1 illegal, 2 error, 3 undecided.")]
 pub struct Arguments {
-    /// A .dgp protocol, or the revisions of a standard: a folder, or a name such as lib:mcp
+    /// A protocol, an automaton, or the revisions of a standard: a folder, or a name such as lib:mcp
     protocol: PathBuf,
     /// Dialogues or logs, or - for standard input
     #[arg(required = true)]
@@ -64,7 +64,7 @@ impl Quoting {
 
 pub fn run(arguments: Arguments, budget: &Budget) -> Result<Status> {
     let paths = library::revisions(&arguments.protocol)?;
-    let read = |path: &PathBuf| arguments.inputs.read_protocol(path, budget);
+    let read = |path: &PathBuf| arguments.inputs.read_as_protocol(path, true, budget);
     let protocols = paths.iter().map(read).collect::<Result<Vec<_>>>()?;
     arguments.results.check(None, &[&paths[..], &arguments.logs].concat())?;
     // What is still being written is judged as it comes.

@@ -28,7 +28,7 @@ use super::{Status, files, output};
 Without bindings, the program reads and writes moves such as `A: inform(p)`, one a line.
 Exit status: 0 no fault found, 1 a fault, 2 error, 3 undecided.")]
 pub struct Arguments {
-    /// A protocol, or the revisions of a standard: a folder, or a name such as lib:mcp
+    /// A protocol, an automaton, or the revisions of a standard: a folder, or a name such as lib:mcp
     protocol: PathBuf,
     /// The agent that the program plays
     #[arg(long, value_name = "AGENT")]
@@ -112,8 +112,10 @@ fn headers(given: &[String]) -> Result<Vec<(String, String)>> {
 pub fn run(arguments: Arguments, budget: &Budget) -> Result<Status> {
     let Arguments { results, inputs, log, command, .. } = &arguments;
     let paths = library::revisions(&arguments.protocol)?;
-    let protocols =
-        paths.iter().map(|it| inputs.read_protocol(it, budget)).collect::<Result<Vec<_>>>()?;
+    let protocols = paths
+        .iter()
+        .map(|it| inputs.read_as_protocol(it, false, budget))
+        .collect::<Result<Vec<_>>>()?;
     let read: Vec<_> = paths.into_iter().chain(command.iter().map(PathBuf::from)).collect();
     results.check(log.as_ref(), &read)?;
     let subject = match arguments.url.clone() {

@@ -1,6 +1,7 @@
 //! What a protocol is and means: its text, the reference semantics, the circuit, transition systems
 //! and their files, what is observed, and the notions.
 
+mod as_protocol;
 pub mod boolean;
 pub mod compile;
 pub mod dialogue;

@@ -2,6 +2,7 @@
 
 mod files;
 mod fitting_in;
+mod interoperate;
 mod plain_compare;
 mod schemas;
 mod sending;

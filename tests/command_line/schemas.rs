@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::support::desk::{Desk, files_in, in_repository};
 
-const CALLS: [&str; 29] = [
+const CALLS: [&str; 33] = [
     "compare do.dgp do-undo.dgp",
     "compare do.dgp faire.dgp",
     "compare do.dgp do-disguised.dgp --match-names",
@@ -32,6 +32,10 @@ const CALLS: [&str; 29] = [
     "find offer.dgp false --engine smt",
     "find tender.dgp false --engine explicit --max-states 2",
     "check settle-stuck.dgp shop.aut wary.dgs tender.dgp",
+    "interoperate order.dgp --in-flight 0",
+    "interoperate order.dgp",
+    "interoperate order.dgp --max-states 2 --engine explicit",
+    "test order.dgp --role seller --log fault.txt -- echo nonsense",
     "library",
     "verify do.dgp",
     "chain",
@@ -72,9 +76,12 @@ fn every_result_and_fresh_certificate_fits_its_schema() {
     let mut certificates = 0;
     for words in CALLS {
         let command = words.split(' ').next().unwrap();
-        let certifies = ["compare", "refines", "novelty", "conform"].contains(&command);
-        let result = desk
-            .json(&format!("{words} {}", if certifies { "--certificate proof.json" } else { "" }));
+        let certifies =
+            ["compare", "refines", "novelty", "conform", "interoperate"].contains(&command);
+        let options = if certifies { "--json --certificate proof.json" } else { "--json" };
+        let ran = desk.run(&words.replacen(command, &format!("{command} {options}"), 1));
+        let result =
+            serde_json::from_str(&ran.out).unwrap_or_else(|_| panic!("{words}\n{}", ran.err));
         assert_eq!(validator(command)(&result), Ok(()), "{words}");
         if desk.path("proof.json").exists() {
             assert_eq!(

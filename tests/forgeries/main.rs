@@ -12,6 +12,7 @@ mod conformance;
 mod desk;
 mod dialogues;
 mod formula;
+mod interoperation;
 mod lengths;
 mod novelty;
 mod orbits;
@@ -127,6 +128,8 @@ impl Edit for Value {
 fn verified(certificate: Value) -> Verified {
     let stored = if certificate.get("library").is_some() {
         Stored::Novelty(from_value(certificate).unwrap())
+    } else if certificate.get("in_flight").is_some() {
+        Stored::Interoperation(from_value(certificate).unwrap())
     } else if certificate.get("observe").is_some() {
         Stored::Comparison(from_value(certificate).unwrap())
     } else {

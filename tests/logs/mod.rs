@@ -1,6 +1,7 @@
 //! Logs of each format, and the run-time filter.
 
 mod acl;
+mod automata;
 mod captures;
 mod enforce;
 mod findings;

@@ -14,6 +14,7 @@ crate::cases!(
     a_move_that_crosses_an_input_is_no_fault,
     a_move_that_only_seems_to_have_crossed_is_a_fault,
     a_model_with_bindings_and_no_messages_asks_for_text,
+    an_automatons_labels_say_who_speaks,
 );
 
 const COUNTER: &str = "protocol Counter agents A, B turns alternate var n: 0..12 = 0
@@ -135,4 +136,14 @@ fn a_model_with_bindings_and_no_messages_asks_for_text() {
     let ran =
         desk.run(&format!("test {protocol} --role provider --text --duration 1 -- {command}"));
     assert_eq!(ran.status, 0, "{}", ran.out);
+}
+
+fn an_automatons_labels_say_who_speaks() {
+    let desk = Desk::new();
+    desk.write("m.aut", "des (0,4,3)\n(0,coin?,1)\n(1,tau,2)\n(2,tea!,0)\n(0,END,0)\n");
+    let status = |answer| {
+        let program = format!("sh -c 'while read coin; do echo {answer}; done'");
+        desk.run(&format!("test m.aut --role system --duration 1 -- {program}")).status
+    };
+    assert_eq!([status("tea!"), status("coffee!")], [0, 1]);
 }

@@ -9,17 +9,16 @@ use std::fmt::Write;
 
 use hashbrown::HashSet;
 use itertools::Itertools;
-use unicode_normalization::UnicodeNormalization;
 
 use super::table::moves_of_labels;
-use crate::base::diagnostic::{Diagnostic, printable, steers_terminal};
+use crate::base::diagnostic::{Diagnostic, printable};
 use crate::base::error::Result;
 use crate::base::limits::{Budget, Limit};
 use crate::base::source::Source;
 use crate::engine::equivalence::bisimulation::bisimulation;
 use crate::model::language::limits::MAX_PROTOCOL_BYTES;
 use crate::model::language::value::{Domain, Members, Shape, Sort, Value};
-use crate::model::language::vocabulary::{Signature, spelled, spelled_locution};
+use crate::model::language::vocabulary::{Signature, fresh, spelled, spelled_locution, writable};
 use crate::model::language::{Move, Overrides, Protocol, Vocabulary};
 use crate::model::lts::{END, Label, Lts, SILENT};
 
@@ -217,15 +216,4 @@ impl Writer {
         types.push((sort, members.clone(), name.clone()));
         name
     }
-}
-
-/// `name` with `_` for each character that a quoted name cannot hold.
-fn writable(name: &str) -> String {
-    name.replace(|c| c == '"' || steers_terminal(c), "_").nfc().collect()
-}
-
-/// `stem` with the first number from `first` that gives a new name.
-fn fresh(stem: &str, first: usize, taken: &mut HashSet<String>) -> String {
-    let mut names = (first..).map(|number| format!("{stem}_{number}"));
-    names.find(|name| taken.insert(name.clone())).unwrap_or_default()
 }

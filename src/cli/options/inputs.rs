@@ -109,6 +109,18 @@ impl Inputs {
         Ok(input)
     }
 
+    /// A protocol, or an automaton as one. What its reader has assumed goes to standard error.
+    pub fn read_as_protocol(
+        &self,
+        path: &Path,
+        shows_silence: bool,
+        budget: &Budget,
+    ) -> Result<Protocol> {
+        let input = self.read(path, budget)?;
+        input.assumptions().iter().for_each(|it| crate::cli::output::remark(it));
+        input.as_protocol(shows_silence, budget)
+    }
+
     pub fn read_protocol(&self, path: &Path, budget: &Budget) -> Result<Protocol> {
         let not_one = || {
             Diagnostic::new(format!("{} is not a protocol", path.display()))

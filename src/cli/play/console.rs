@@ -54,10 +54,15 @@ impl<'a> Console<'a> {
         }
     }
 
-    /// A move has a colon after its first word, so no locution is mistaken for a command.
+    /// A move has a colon after its first word, so no locution is mistaken for a command. An
+    /// automaton's label outranks a command that is spelled alike.
     pub fn answer(&mut self, line: &str) -> Result<Reply> {
-        let reply = match self.play.protocol().vocabulary.read_move(line) {
+        let vocabulary = &self.play.protocol().vocabulary;
+        let reply = match vocabulary.read_move(line) {
             Err(Unread::Malformed(problem)) => self.command(line.trim(), problem.help),
+            Err(Unread::Foreign(it)) if vocabulary.has_labels() => {
+                self.command(line.trim(), it.help)
+            }
             Ok(None) => Ok(Reply::Done),
             read => self.offer_and_show(line, read),
         };

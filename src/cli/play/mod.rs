@@ -30,7 +30,7 @@ At the prompt:
 Exit status: 0; 2 after a model error or if the last save failed; 130 after Ctrl-C.
 With piped input, also 1 if a move was refused, and 2 if a line was not understood."))]
 pub struct Arguments {
-    /// A .dgp protocol
+    /// A protocol or an automaton
     protocol: PathBuf,
     /// A dialogue to go on from. It is played up to its first illegal move
     dialogue: Option<PathBuf>,
@@ -39,7 +39,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments, budget: &Budget) -> Result<Status> {
-    let protocol = arguments.inputs.read_protocol(&arguments.protocol, budget)?;
+    let protocol = arguments.inputs.read_as_protocol(&arguments.protocol, true, budget)?;
     let inputs = [arguments.protocol].into_iter().chain(arguments.dialogue.clone()).collect();
     let mut console = Console::new(Play::new(&protocol), inputs);
     let mut replies = Vec::new();

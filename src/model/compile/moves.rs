@@ -137,6 +137,7 @@ impl<'a> Grounder<'a> {
             &protocol.start(),
         ) {
             Ok(false) => Bit::TRUE,
+            _ if protocol.vocabulary.has_labels() => Bit::TRUE,
             _ => !self.questions.head(Head::Start, &mut self.circuit),
         };
         let mut undecided = started;

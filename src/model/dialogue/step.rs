@@ -58,11 +58,11 @@ impl Protocol {
         }
     }
 
-    /// Whether the dialogue is over in `now`. It never is before the first move.
+    /// Whether the dialogue is over in `now`. Only an automaton can end before the first move.
     pub(crate) fn status(&self, now: &impl Situation) -> Result<Status, Fault> {
         Ok(if let Some(over) = self.final_status(now)? {
             over
-        } else if now.has_begun()
+        } else if (now.has_begun() || self.vocabulary.has_labels())
             && (self.ends(Ending::MayEnd, now)?
                 || (!self.rules.is_empty()
                     && self.rule_after(now.last()?).is_some_and(|(rule, _)| rule.may_stop)))

@@ -8,6 +8,7 @@ mod condition;
 pub(crate) mod evaluation;
 mod extension;
 pub mod formula;
+pub(crate) mod labels;
 mod lexer;
 pub mod limits;
 mod move_text;

@@ -67,6 +67,9 @@ impl Vocabulary {
         line: &str,
         locution_named: impl Fn(&str) -> Option<usize>,
     ) -> Result<Option<Move>, Unread> {
+        if let Some(labelling) = &self.labelling {
+            return labelling.read(line);
+        }
         // A comment would otherwise swallow every later move of a file whose lines end in CR alone.
         if let Some(start) = line.trim_end().find('\r') {
             let problem = Problem::new(

@@ -3,12 +3,15 @@
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use itertools::Itertools;
+use unicode_normalization::UnicodeNormalization;
 
 use super::formula::Formula;
+use super::labels::Labelling;
 use super::lexer::{NOT_LOCUTIONS, is_reserved, is_word};
 use super::value::{Domain, Scalar, Sort, Value, tuples};
+use crate::base::diagnostic::steers_terminal;
 
 /// The names of agents, topics, values and locutions, each in declared order and without quotes.
 #[derive(Clone, Debug, Default)]
@@ -23,6 +26,8 @@ pub struct Vocabulary {
     pub(crate) locutions: Vec<Signature>,
     /// Whether a renaming has replaced whole topics, and not just their atoms.
     pub(crate) has_other_topics: bool,
+    /// If it is an automaton's, how its moves are written.
+    pub(crate) labelling: Option<Labelling>,
     topics: Vec<Formula>,
     topic_numbers: HashMap<Formula, Scalar>,
 }
@@ -57,6 +62,11 @@ pub struct Move {
 }
 
 impl Vocabulary {
+    /// Whether it is an automaton's, so that a move is written as its label.
+    pub fn has_labels(&self) -> bool {
+        self.labelling.is_some()
+    }
+
     /// The topics in declared order.
     pub(crate) fn topics(&self) -> &[Formula] {
         &self.topics
@@ -152,6 +162,9 @@ impl Vocabulary {
 
     /// `A: inform(p)`.
     pub fn move_text(&self, utterance: &Move) -> String {
+        if let Some(labelling) = &self.labelling {
+            return labelling.text(utterance);
+        }
         let speaker = self.scalar_text(Sort::Agent, utterance.speaker);
         let name = self.locution_text(utterance.locution);
         if utterance.arguments.is_empty() {
@@ -172,6 +185,17 @@ pub fn spelled(name: &str) -> Cow<'_, str> {
 /// A locution's name, with quotes if it needs them.
 pub fn spelled_locution(name: &str) -> Cow<'_, str> {
     quoted_unless(name, is_word(name) && !NOT_LOCUTIONS.contains(&name))
+}
+
+/// `name` with `_` for each character that a quoted name cannot hold.
+pub(crate) fn writable(name: &str) -> String {
+    name.replace(|c| c == '"' || steers_terminal(c), "_").nfc().collect()
+}
+
+/// `stem` with the first number from `first` that gives a new name.
+pub(crate) fn fresh(stem: &str, first: usize, taken: &mut HashSet<String>) -> String {
+    let mut names = (first..).map(|number| format!("{stem}_{number}"));
+    names.find(|name| taken.insert(name.clone())).unwrap_or_default()
 }
 
 fn quoted_unless(name: &str, is_plain: bool) -> Cow<'_, str> {

@@ -25,6 +25,7 @@ impl Payloads {
         }
         let is_well_formed = match vocabulary.read_move(line) {
             Ok(Some(made)) => return vocabulary.move_text(&made),
+            _ if vocabulary.has_labels() => return as_name(line).to_owned(),
             read => matches!(read, Err(Unread::Foreign(_))),
         };
         let line = line.split("//").next().unwrap_or_default();

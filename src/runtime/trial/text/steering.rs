@@ -104,6 +104,13 @@ impl Steering {
         kinds.sort_by_key(|it| self.provoked.get(it).copied());
         let mut illegal = |locution| {
             let moves = vocabulary.moves_of(locution).filter(|it| it.speaker != chart.role);
+            // An automaton's label has just one speaker.
+            let moves = moves.filter(|it| {
+                !vocabulary.has_labels()
+                    || vocabulary
+                        .read_move(&vocabulary.move_text(it))
+                        .is_ok_and(|read| read.as_ref() == Some(it))
+            });
             let moves = moves.take(MOST_TRIED).filter(|it| place.exit(it).is_none());
             self.random.choice(moves.collect_vec())
         };

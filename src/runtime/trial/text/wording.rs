@@ -36,9 +36,9 @@ impl Text<'_> {
             return Err(Diagnostic::new(message).with_help("use a model with bindings").into());
         }
         let folded = |name: &str| name.trim().trim_matches('"').replace('-', "_");
-        let locution = text.split_once(':').and_then(|it| it.1.split(['(', '/']).next());
+        let locution = text.split(['(', '/']).next().and_then(|it| it.rsplit(':').next());
         let is_objection = !matches!(read, Err(Unread::Malformed(_)))
-            && vocabulary.names_on(&text).0 == Some(self.chart.role)
+            && (vocabulary.has_labels() || vocabulary.names_on(&text).0 == Some(self.chart.role))
             && locution.map(folded) == Some(folded(&options.not_understood));
         let made = read.map_err(|unread| options.payloads.reason(&unread)).transpose();
         Ok(made.map(|made| Output::Line { text, made, is_objection }))

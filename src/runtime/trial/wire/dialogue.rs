@@ -1,17 +1,16 @@
-//! One dialogue in a standard's messages: what is sent, and what is then awaited.
+//! One dialogue in a standard's messages, from its opening to its end.
 
 use std::time::Instant;
 
 use serde_json::{Value, json};
 
-use super::compose::{self, Chooser, Said};
+use super::compose::{self, Said};
 use super::{Step, Wire};
 use crate::base::error::Result;
 use crate::model::dialogue::{Level, Run};
 use crate::model::language::Protocol;
 use crate::model::language::bindings::MessageKind;
 use crate::model::language::bindings::sending::{Purpose, Template};
-use crate::model::language::protocol::Force;
 use crate::model::language::value::Scalar;
 use crate::runtime::logs::traffic::{Judged, Live};
 use crate::runtime::logs::{self, Coverage, Finding};
@@ -20,18 +19,6 @@ use crate::runtime::trial::campaign::{Care, Played};
 use crate::runtime::trial::link::{Link, Outgoing};
 use crate::runtime::trial::pace::Wait;
 use crate::runtime::trial::{Speech, Subject};
-
-/// A message that is ready to be sent.
-pub struct Draft {
-    pub step: Step,
-    value: Option<Value>,
-    source: Option<usize>,
-    headers: Vec<(String, String)>,
-    count: i64,
-    pub form: usize,
-    /// Unless it is not JSON.
-    pub judged: Option<Judged>,
-}
 
 /// A message of ours that something is still to come of.
 pub struct Pending<'a> {
@@ -59,8 +46,9 @@ pub struct Dialogue<'d, 'a> {
     pub past: Vec<Said>,
     pub pending: Vec<Pending<'a>>,
     /// The messages that are to be written together.
-    outbox: Vec<Outgoing>,
-    count: i64,
+    pub outbox: Vec<Outgoing>,
+    /// How many values have been made up.
+    pub count: i64,
     pub is_closing: bool,
     pub is_over: bool,
     /// The headers of the last HTTP response.
@@ -119,46 +107,6 @@ impl<'d, 'a> Dialogue<'d, 'a> {
         &self.protocol.bindings.sending.templates[number]
     }
 
-    /// The message for a step, if it can be built and does just what it is meant to here.
-    pub fn draft(&mut self, step: Step) -> Result<Option<Draft>> {
-        let (template, options) = (self.template(step.template), self.wire.setting.options);
-        let mut chooser = Chooser::new(step.seed, self.count);
-        let sources = compose::sources(step.template, template, &self.past);
-        let Some(source) = chooser.among(&sources) else { return Ok(None) };
-        let given = Vec::from_iter(options.allowed.iter().filter(|it| it.0 == template.name));
-        let given = chooser.among(&given).map(|it| &it.1).filter(|it| !it.is_null());
-        let value = match &template.message {
-            None => None,
-            Some(message) => match chooser.build(message, given, &self.past, source) {
-                None => return Ok(None),
-                value => value,
-            },
-        };
-        let json = value.as_ref().filter(|it| !it.is_string());
-        let judged = json
-            .map(|it| self.live.consider(it, template.sender, self.past.len() + 1))
-            .transpose()?;
-        let meant = template.breaks.map(|it| &self.protocol.requirements[it].name);
-        let fits = |it: &Judged| match meant {
-            Some(rule) => it.findings.iter().any(|it| it.rule == *rule),
-            None => it.findings.is_empty() && !it.has_crossed,
-        };
-        if judged.as_ref().is_some_and(|it| it.doubt.is_some() || !fits(it)) {
-            return Ok(None);
-        }
-        let declared =
-            if self.link.is_http() { &self.protocol.bindings.sending.headers[..] } else { &[] };
-        self.past.push(self.said(
-            value.clone().unwrap_or_default(),
-            MessageKind::Plain,
-            template.sender,
-        ));
-        let headers = compose::headers(declared, &self.past);
-        self.past.pop();
-        let (source, count, form) = (source.position, chooser.count, chooser.form);
-        Ok(headers.map(|headers| Draft { step, value, source, headers, count, form, judged }))
-    }
-
     pub fn said(&self, value: Value, kind: MessageKind, sender: Scalar) -> Said {
         let http = if self.link.is_http() { json!({"header": self.http}) } else { Value::Null };
         let is_open = kind == MessageKind::Request;
@@ -190,61 +138,6 @@ impl<'d, 'a> Dialogue<'d, 'a> {
         Ok((Said { request, ..self.said(value, judged.kind, sender) }, judged))
     }
 
-    pub fn send(
-        &mut self,
-        Draft { mut step, value, source, headers, count, judged, .. }: Draft,
-    ) -> Result<()> {
-        let (template, role, position) =
-            (self.template(step.template), self.wire.setting.role, self.past.len());
-        let text =
-            value.as_ref().map(|it| it.as_str().map_or_else(|| it.to_string(), str::to_owned));
-        let before = self.live.debts(role);
-        let (said, shown) = match value.filter(|_| judged.is_some()) {
-            Some(value) => self.judge(value, template.sender, false).map(|it| (it.0, it.1.text))?,
-            None => {
-                (self.said(Value::Null, MessageKind::Batch, template.sender), template.name.clone())
-            }
-        };
-        let mark = if template.purpose == Purpose::Illegal { " (illegal on purpose)" } else { "" };
-        let is_request = said.kind == MessageKind::Request;
-        // What is not JSON is left out of the log, where it would be a gap.
-        let written = text.as_deref().filter(|_| judged.is_some()).unwrap_or(&template.name);
-        self.note(said, written, &format!("{shown}{mark}"));
-        let mut debts = self.live.debts(role);
-        debts.retain(|it| !before.contains(it));
-        self.release_paid();
-        let has_debts = self.protocol.families.iter().any(|it| it.is_keyed);
-        let is_owed = template.expects.as_ref().is_some_and(|it| it.force == Force::Must)
-            || (is_request
-                && template.purpose != Purpose::Illegal
-                && (!debts.is_empty() || !has_debts));
-        let is_unanswered = is_request || template.expects.is_some();
-        let is_followed = self.link.is_http() && (is_owed || !is_request);
-        self.pending.push(Pending {
-            position,
-            template,
-            debts,
-            is_unanswered,
-            is_owed,
-            is_followed,
-            status: None,
-        });
-        source.iter().for_each(|&at| self.past[at].followers.push(step.template));
-        self.count = count;
-        self.is_closing |= template.purpose == Purpose::Closing;
-        self.wire.revisions[self.model].sent.insert(step.template);
-        self.outbox.push(Outgoing { number: position, text, headers });
-        // Posts may overtake each other, and a reply without an id must have just one question.
-        step.waits |= !matches!(template.purpose, Purpose::Ordinary | Purpose::Unsafe)
-            || (!is_request && (self.link.is_http() || is_unanswered));
-        if template.purpose == Purpose::Answer {
-            return Ok(());
-        }
-        let waits = step.waits;
-        self.ending.played.script.push(step);
-        if waits { self.settle() } else { Ok(()) }
-    }
-
     /// A request whose commitments have gone, as by a cancellation, is owed nothing more.
     pub fn release_paid(&mut self) {
         let standing = self.live.debts(self.wire.setting.role);
@@ -255,33 +148,6 @@ impl<'d, 'a> Dialogue<'d, 'a> {
             }
         }
         self.pending.retain(|it| it.is_unanswered || it.is_followed);
-    }
-
-    /// Answers the program's requests, and writes all that is ready.
-    pub fn flush(&mut self) -> Result<()> {
-        let role = self.wire.setting.role;
-        let is_asked = |past: &[Said]| {
-            past.iter().any(|it| it.sender == role && (it.is_open || it.kind == MessageKind::Plain))
-        };
-        for (template, _) in
-            self.wire.templates(self.model).filter(|it| it.1.purpose == Purpose::Answer)
-        {
-            while !self.is_over && is_asked(&self.past) {
-                let step = Step {
-                    model: self.model,
-                    template,
-                    seed: self.past.len() as u64,
-                    waits: false,
-                };
-                let Some(draft) = self.draft(step)? else { break };
-                self.send(draft)?;
-            }
-        }
-        if !self.outbox.is_empty() {
-            self.link.send(std::mem::take(&mut self.outbox));
-            self.wire.pace.sent();
-        }
-        Ok(())
     }
 
     /// Waits for all that the program owes, and then for a lull.
@@ -387,28 +253,31 @@ impl<'d, 'a> Dialogue<'d, 'a> {
         self.part()?;
         let Dialogue { mut ending, live, wire, protocol, past, .. } = self;
         ending.coverage = live.coverage();
-        // A server may repeat what a header has told it.
-        let given = if let Subject::Url { headers, .. } = wire.setting.subject {
-            &headers[..]
-        } else {
-            &[]
-        };
+        let findings = ending.played.fault.iter_mut().chain(&mut ending.advice);
+        findings.for_each(|it| it.conversation = protocol.source.name().to_owned());
         let session =
             protocol.bindings.session.as_ref().and_then(|it| compose::first_text(it, &past));
-        let secrets = given.iter().map(|it| &it.1).chain(&session);
-        let secrets = secrets.flat_map(|it| [&it[..], it.rsplit([' ', '=']).next().unwrap_or(it)]);
-        let secrets = Vec::from_iter(
-            secrets.filter(|it| it.len() >= 4).map(|it| Value::from(it).to_string()),
-        );
-        let findings = ending.played.fault.iter_mut().chain(&mut ending.advice);
-        let findings = findings.flat_map(|it| {
-            it.conversation = protocol.source.name().to_owned();
-            [&mut it.text, &mut it.reason]
-        });
-        let lines = ending.played.lines.iter_mut().flat_map(|it| [&mut it.0.text, &mut it.1]);
-        for text in findings.chain(lines).chain(&mut ending.refusal).chain(&mut ending.doubt) {
-            secrets.iter().for_each(|it| *text = text.replace(&it[1..it.len() - 1], "..."));
+        if let Subject::Url { headers, .. } = wire.setting.subject {
+            ending.conceal(headers.iter().map(|it| &it.1).chain(&session));
         }
         Ok(ending)
+    }
+}
+
+impl Ending {
+    /// A server may repeat what a header has told it: its whole value, or the token at its end.
+    fn conceal<'v>(&mut self, values: impl Iterator<Item = &'v String>) {
+        const SHORTEST_SECRET: usize = 4;
+        let secrets = values.flat_map(|it| {
+            [&it[..], it.trim_end_matches('=').rsplit([' ', '=']).next().unwrap_or(it)]
+        });
+        let secrets = secrets.filter(|it| it.len() >= SHORTEST_SECRET);
+        let in_json = Vec::from_iter(secrets.map(|it| Value::from(it).to_string()));
+        let findings = self.played.fault.iter_mut().chain(&mut self.advice);
+        let findings = findings.flat_map(|it| [&mut it.text, &mut it.reason]);
+        let lines = self.played.lines.iter_mut().flat_map(|it| [&mut it.0.text, &mut it.1]);
+        for text in findings.chain(lines).chain(&mut self.refusal).chain(&mut self.doubt) {
+            in_json.iter().for_each(|it| *text = text.replace(&it[1..it.len() - 1], "..."));
+        }
     }
 }

@@ -3,6 +3,7 @@
 mod compose;
 mod dialogue;
 mod hearing;
+mod sending;
 mod steering;
 
 use std::time::Instant;

@@ -5,7 +5,8 @@ use std::time::Instant;
 use itertools::Itertools;
 
 use super::Step;
-use super::dialogue::{Dialogue, Draft};
+use super::dialogue::Dialogue;
+use super::sending::Draft;
 use crate::base::error::Result;
 use crate::model::language::bindings::sending::{Purpose, Template};
 use crate::model::language::value::Value;
