@@ -32,7 +32,7 @@ pub fn locutions(size: usize) -> Files {
 }
 
 pub fn named_states(size: usize) -> Files {
-    pair(size, |size| {
+    let mut all = pair(size, |size| {
         let moves = lines(size, |at| {
             format!("locution go from s{at} to s{} locution back from s{at} to s{}", at + 1, at / 2)
         });
@@ -40,7 +40,20 @@ pub fn named_states(size: usize) -> Files {
             "protocol P agents A states {}\n{moves}end when state == s{size}",
             (0..=size).map(|at| format!("s{at}")).join(", ")
         )
-    })
+    });
+    all.extend(files([("agent.sh", format!("yes 'A: go' | head -n {size}"))]));
+    all
+}
+
+/// A ring of blocks, with two states in each.
+pub fn statechart(size: usize) -> Files {
+    let block = |at: usize| {
+        format!(
+            "state b{at} {{\n[*] --> x{at}\nx{at} --> y{at} : step\n}}\nb{at} --> b{} : next",
+            (at + 1) % (size / 2)
+        )
+    };
+    files([("a.mmd", format!("stateDiagram-v2\n[*] --> b0\n{}", lines(size / 2, block)))])
 }
 
 pub fn dead_locutions(size: usize) -> Files {
@@ -102,6 +115,7 @@ pub fn automata(size: usize) -> Files {
                 edges(|from, to, label| format!("s{from} -> s{to} [label=l{label}]"))
             ),
         ),
+        ("labels.txt", lines(size, |at| format!("l{}", 2 * (at % 5)))),
         ("a.puml", format!("@startuml\n[*] --> s0\n{arrows}@enduml")),
         ("b.mmd", format!("stateDiagram-v2\n[*] --> s0\n{arrows}s{} --> s0 : more", states - 1)),
     ])

@@ -56,6 +56,14 @@ const JOBS: &[Job] = &[
     (calls, "calls, one open at a time", 50_000, 0, &["replay lib:mcp one.jsonl"]),
     (calls, "calls, 10,000 open at a time", 50_000, 0, &["replay lib:mcp many.jsonl"]),
     (calls, "calls of revision 2026-07-28", 50_000, 0, &["replay lib:mcp stateless.jsonl"]),
+    (counter, "configurations", 20_000, 0, &["interoperate a.dgp --in-flight 2"]),
+    (counter, "configurations", 2_000, 1, &["interoperate a.dgp --with B=b.dgp --html page.html"]),
+    (counter, "configurations", 1_000, 0, &["interoperate a.dgp --certificate proof.json"]),
+    (named_states, "named states", 100, 0, &["test a.dgp --role A --log fault.txt -- sh agent.sh"]),
+    (calls, "calls, one open at a time", 50_000, 0, &["record --log log.jsonl -- cat one.jsonl"]),
+    (automata, "transitions", 10_000, 0, &["replay a.aut labels.txt"]),
+    (automata, "transitions", 10_000, 1, &["compare a.dot b.mmd -e all"]),
+    (statechart, "nested states", 2_000, 0, &["check a.mmd"]),
     (counter, "configurations", 50_000, 0, &["export a.dgp --to dot -e bisimulation"]),
     (named_states, "named states", 100, 0, &["export a.dgp --to rules"]),
     (named_states, "named states", 10, 0, &["export a.dgp --to svg"]),
@@ -106,7 +114,7 @@ fn measure(job: usize, size: usize) -> Result<(f64, u64)> {
 
 fn run(folder: &Path, words: &str, status: i32) -> Result<(f64, u64)> {
     let mut command = Command::new(env!("CARGO_BIN_EXE_dialeq"));
-    command.args(words.split(' ')).args(["--timeout", "30"]).current_dir(folder);
+    command.args(["--timeout", "30"]).args(words.split(' ')).current_dir(folder);
     let started = Instant::now();
     let usage = command.stdin(Stdio::null()).stdout(Stdio::null()).spawn()?.wait4()?;
     match usage.status.code() {

@@ -11,6 +11,7 @@ use std::process::{Command, ExitCode};
 use std::time::Duration;
 
 use clap::{Parser, Subcommand, ValueEnum};
+use itertools::Itertools;
 
 use shapes::{Shape, Variant};
 use table::Row;
@@ -27,11 +28,15 @@ struct Arguments {
     /// The tools to run [default: all that are available]
     #[arg(long, value_delimiter = ',')]
     tools: Vec<Tool>,
-    /// The shapes to run them on [default: all]
-    #[arg(long, value_delimiter = ',')]
+    /// The shapes to run them on
+    #[arg(
+        long,
+        value_delimiter = ',',
+        default_value = "agents,chain,fibonacci,grid,random,random-silent,stores"
+    )]
     shapes: Vec<Shape>,
-    /// The kinds of bisimulation [default: both]
-    #[arg(long, value_delimiter = ',')]
+    /// The equivalences
+    #[arg(long, value_delimiter = ',', default_value = "strong,branching")]
     notions: Vec<Notion>,
     /// Seconds after which a run is stopped.
     #[arg(long, default_value_t = 120)]
@@ -77,7 +82,7 @@ fn run(arguments: &Arguments) -> Result<()> {
     let (tools, missing): (Vec<_>, Vec<_>) =
         or_all(&arguments.tools).iter().partition(|tool| tool.is_available());
     missing.iter().for_each(|tool| eprintln!("{} is not available; see --help", name(tool)));
-    let (shapes, size) = (or_all(&arguments.shapes), arguments.size.to_string());
+    let (shapes, size) = (&arguments.shapes, arguments.size.to_string());
     let folder = arguments.folder.join(&size);
     for shape in shapes {
         let mut generate = Command::new(std::env::current_exe()?);
@@ -86,10 +91,10 @@ fn run(arguments: &Arguments) -> Result<()> {
         }
     }
     let timeout = Duration::from_secs(arguments.timeout);
-    for &notion in or_all(&arguments.notions) {
+    for &notion in &arguments.notions {
         let row = |&shape| measure(shape, notion, &tools, &folder, timeout);
         let rows = shapes.iter().map(row).collect::<Result<Vec<_>>>()?;
-        println!("Seconds / peak MiB for {} bisimulation at size {size}:\n", name(&notion));
+        println!("Seconds / peak MiB for `{}` at size {size}:\n", name(&notion));
         println!("{}\n", table::table(&tools, &rows));
     }
     Ok(())
@@ -103,7 +108,7 @@ fn measure(
     timeout: Duration,
 ) -> Result<Row> {
     let mut runs = Vec::new();
-    for &tool in tools {
+    for &tool in tools.iter().filter(|&&it| it != Tool::Counterexample || !shape.has_other_side()) {
         let other = if tool == Tool::Counterexample { Variant::Changed } else { Variant::Copy };
         let files = [Variant::Original, other].map(|variant| shape.path(folder, variant));
         // No tool should pay for being the first to fetch a file from the disk.
@@ -114,7 +119,14 @@ fn measure(
         eprintln!("{} {} {}: {}", name(&notion), name(&shape), name(&tool), table::cell(run));
         runs.push((tool, run));
     }
-    Ok(Row { shape, runs })
+    // A copy must be equivalent. Where the sides differ, the tools must agree.
+    let verdicts = runs
+        .iter()
+        .filter_map(|(tool, run)| Some((*run)?.holds != (*tool == Tool::Counterexample)));
+    match verdicts.chain((!shape.has_other_side()).then_some(true)).all_equal() {
+        true => Ok(Row { shape, runs }),
+        false => Err(format!("a verdict on {} is wrong", name(&shape)).into()),
+    }
 }
 
 fn or_all<T: ValueEnum>(chosen: &[T]) -> &[T] {

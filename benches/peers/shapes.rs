@@ -1,4 +1,4 @@
-//! The seven families of transition systems that the tools are timed on.
+//! The families of transition systems that the tools are timed on.
 
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
@@ -9,7 +9,7 @@ use fastrand::Rng;
 
 const SEED: u64 = 1;
 
-/// A family of systems, in each of which every state is reachable.
+/// A family of systems.
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Shape {
     /// Independent agents in pairs, each going round four moves, one of them silent.
@@ -26,13 +26,19 @@ pub enum Shape {
     RandomSilent,
     /// Independent topics, each asserted and retracted.
     Stores,
+    /// A band of mostly silent steps. The other side has shortcuts past some of them.
+    Shortcuts,
+    /// Independent workers that decide silently. On the other side, one can also finish at once.
+    Workers,
+    /// The same workers, of which one decides late on one side and early on the other.
+    Decided,
 }
 
 /// One of a shape's three files.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Variant {
     Original,
-    /// The same system with its states shuffled.
+    /// The same system or its other side, with its states shuffled.
     Copy,
     /// The copy, with a new label on one random transition.
     Changed,
@@ -48,6 +54,11 @@ struct System {
 }
 
 impl Shape {
+    /// Whether the two sides are alike but not isomorphic, so that the weaker notions have work to do.
+    pub fn has_other_side(self) -> bool {
+        matches!(self, Shape::Shortcuts | Shape::Workers | Shape::Decided)
+    }
+
     pub fn path(self, folder: &Path, variant: Variant) -> PathBuf {
         let suffix = match variant {
             Variant::Original => "",
@@ -64,14 +75,14 @@ impl Shape {
             let path = self.path(folder, variant);
             if !path.exists() {
                 let draft = path.with_extension("draft");
-                self.system(bits).write(&draft, variant)?;
+                self.system(bits, variant != Variant::Original).write(&draft, variant)?;
                 fs::rename(draft, path)?;
             }
         }
         Ok(())
     }
 
-    fn system(self, bits: usize) -> System {
+    fn system(self, bits: usize, is_other: bool) -> System {
         let states = 1 << bits;
         match self {
             Shape::Agents => interleaved(bits / 2, 4, |agent, at| match at {
@@ -85,6 +96,9 @@ impl Shape {
             Shape::Grid => grid(1 << (bits / 2)),
             Shape::Random => scattered(states, 5, 8, 0.1),
             Shape::RandomSilent => scattered(states, 3, 4, 0.6),
+            Shape::Shortcuts => shortcuts(states, is_other),
+            Shape::Workers => workers(bits / 2, 0, if is_other { HASTY } else { WORKER }),
+            Shape::Decided => workers(bits / 2, bits / 2 - 1, if is_other { EARLY } else { LATE }),
             Shape::Stores => {
                 interleaved(bits, 2, |topic, at| format!("{}({topic})", ["assert", "retract"][at]))
             }
@@ -115,6 +129,52 @@ fn interleaved(cycles: usize, length: usize, label: fn(usize, usize) -> String) 
             (cycle * length + at, state - at * stride + (at + 1) % length * stride)
         };
         (0..cycles).map(step).collect()
+    })
+}
+
+fn shortcuts(states: usize, has_shortcuts: bool) -> System {
+    const SILENT: usize = 0;
+    let mut random = Rng::with_seed(SEED);
+    let mut step = |state: usize| match random.usize(..6).saturating_sub(2) {
+        SILENT => (SILENT, (state + random.usize(1..=30)).min(states - 1)),
+        label => (label, (state + 20 * states - 20 + random.usize(..=50)) % states),
+    };
+    let plain: Vec<Steps> =
+        (0..states).map(|state| (0..3).map(|_| step(state)).collect()).collect();
+    let mut all = plain.clone();
+    for _ in 0..if has_shortcuts { states / 10 } else { 0 } {
+        let source = random.usize(..states);
+        let (label, target) = plain[source][random.usize(..3)];
+        let onward = plain[target].iter().filter(|it| label != SILENT && it.0 == SILENT);
+        all[source].extend(onward.map(|it| (label, it.1)));
+    }
+    System::new(states, ["tau", "a", "b", "c"], move |state| all[state].clone())
+}
+
+/// For each of four states, its steps: an action of `ACTIONS`, and a target.
+type Worker = [&'static [(usize, usize)]; 4];
+
+const ACTIONS: [&str; 4] = ["tau", "ask", "done", "fail"];
+const WORKER: Worker = [&[(1, 1)], &[(0, 2), (0, 3)], &[(2, 0)], &[(3, 0)]];
+const HASTY: Worker = [&[(1, 1)], &[(0, 2), (0, 3), (2, 0)], &[(2, 0)], &[(3, 0)]];
+const LATE: Worker = [&[(1, 1)], &[(2, 0), (3, 0)], &[], &[]];
+const EARLY: Worker = [&[(1, 2), (1, 3)], &[], &[(2, 0)], &[(3, 0)]];
+
+/// Independent workers, with `odd` at one position. Neighbours share their labels.
+fn workers(count: usize, position: usize, odd: Worker) -> System {
+    let label = |at: usize| match at % 4 {
+        0 => ACTIONS[0].to_owned(),
+        action => format!("{}({})", ACTIONS[action], at / 8),
+    };
+    System::new(1 << (2 * count), (0..4 * count).map(label), move |state| {
+        let steps = |worker: usize| {
+            let (at, kind) =
+                (state >> (2 * worker) & 3, if worker == position { odd } else { WORKER });
+            kind[at]
+                .iter()
+                .map(move |&(action, to)| (4 * worker + action, state ^ (at ^ to) << (2 * worker)))
+        };
+        (0..count).flat_map(steps).collect()
     })
 }
 

@@ -28,11 +28,17 @@ pub enum Tool {
 pub enum Notion {
     Strong,
     Branching,
+    Weak,
+    Trace,
+    WeakTrace,
+    Simulation,
+    ReadySimulation,
 }
 
-/// A run that gave the right verdict.
+/// A run that gave a verdict.
 #[derive(Clone, Copy)]
 pub struct Measurement {
+    pub holds: bool,
     pub seconds: f64,
     pub mebibytes: f64,
 }
@@ -50,7 +56,7 @@ impl Tool {
         }
     }
 
-    /// `None` if a peer runs out of time or crashes. A wrong verdict is an error.
+    /// `None` if it runs out of time, crashes or lacks the notion.
     pub fn measure(
         self,
         notion: Notion,
@@ -83,26 +89,30 @@ impl Tool {
         let used = child.wait4()?;
         let seconds = started.elapsed().as_secs_f64();
         let output = String::from_utf8_lossy(output.as_deref().unwrap_or_default());
-        let is_right = match self {
-            Tool::Dialeq => used.status.success(),
-            Tool::Counterexample => used.status.code() == Some(1),
-            _ if !used.status.success() => {
+        let holds = match (self.is_peer(), used.status.code()) {
+            (false, Some(code @ (0 | 1))) => code == 0,
+            (true, Some(0)) => output.trim() == "true",
+            _ => {
                 eprintln!("{} gave no answer ({})", name(&self), used.status);
                 return Ok(None);
             }
-            _ => output.trim() == "true",
         };
-        if !is_right {
-            let status = used.status;
-            return Err(format!("{command:?} missed the verdict ({status}):\n{output}").into());
-        }
-        Ok(Some(Measurement { seconds, mebibytes: used.rusage.maxrss as f64 / f64::from(1 << 20) }))
+        Ok(Some(Measurement {
+            holds,
+            seconds,
+            mebibytes: used.rusage.maxrss as f64 / f64::from(1 << 20),
+        }))
     }
 
     fn command(self, notion: Notion) -> io::Result<Command> {
         let [ours, theirs] = match notion {
             Notion::Strong => ["bisimulation", "bisim"],
             Notion::Branching => ["branching-bisimulation", "branching-bisim"],
+            Notion::Weak => ["weak-bisimulation", "weak-bisim"],
+            Notion::Trace => ["trace", "trace"],
+            Notion::WeakTrace => ["weak-trace", "weak-trace"],
+            Notion::Simulation => ["simulation", "sim"],
+            Notion::ReadySimulation => ["ready-simulation", "ready-sim"],
         };
         let (program, arguments): (PathBuf, &[&str]) = match self {
             Tool::Merc => (env::current_exe()?, &["merc", &name(&notion)]),
@@ -126,6 +136,8 @@ pub fn merc(notion: Notion, left: PathBuf, right: PathBuf) -> Result<bool> {
     let equivalence = match notion {
         Notion::Strong => Equivalence::StrongBisim,
         Notion::Branching => Equivalence::BranchingBisim,
+        Notion::Weak => Equivalence::WeakBisim,
+        _ => return Err("MERC has no such equivalence".into()),
     };
     let timing = &mut merc_utilities::Timing::new();
     Ok(compare_lts(equivalence, read(left)?, read(right)?, false, timing))

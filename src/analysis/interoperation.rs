@@ -84,7 +84,7 @@ pub(super) fn search(
     let outcome = match question.sighting {
         Sighting::Never => Outcome::Holds(question.invariant),
         Sighting::At { dialogue, .. } => {
-            Outcome::Halts(dialogue.iter().map(|it| joint.act(it)).collect())
+            Outcome::Halts(dialogue.iter().flat_map(|it| joint.acts(it)).collect())
         }
         Sighting::Open => Outcome::Open(question.doubts.iter().dedup().join("; ")),
     };

@@ -71,19 +71,30 @@ pub(super) fn remainder(result: &Conformance) -> Page {
     page
 }
 
+/// Why a level that holds says little.
+pub(super) fn vacuity(
+    finding: &Finding,
+    Conformance { agent, .. }: &Conformance,
+) -> Option<String> {
+    let lack =
+        if finding.level == Level::Weak { "never speaks" } else { "is never obliged to speak" };
+    finding.vacuous.then(|| format!("only because {agent} {lack}"))
+}
+
 fn verdict(finding: &Finding, result: &Conformance) -> Vec<Text> {
-    let agent = &result.agent;
     let remark = match (&finding.witness, &finding.reason) {
         (Some(witness), _) => lapse(witness, result),
         (_, Some(reason)) => reason.clone(),
-        _ if finding.vacuous && finding.level == Level::Weak => {
-            format!("only because {agent} never speaks")
-        }
-        _ if finding.vacuous => format!("only because {agent} is never obliged to speak"),
+        _ if finding.vacuous => vacuity(finding, result).unwrap_or_default(),
         _ if result.enforced && finding.level == Level::Weak => "by Theorem 3".to_owned(),
         _ => String::new(),
     };
-    vec![finding.level.to_string().into(), word(finding.verdict), remark.into()]
+    let Text(word, tone) = word(finding.verdict);
+    vec![
+        finding.level.to_string().into(),
+        Text(word, if finding.vacuous { Unsure } else { tone }),
+        remark.into(),
+    ]
 }
 
 pub(super) fn word(verdict: Verdict) -> Text {

@@ -80,3 +80,14 @@ fn hostile_names_are_shown_and_not_run() {
         assert_eq!(found, json!([2, 0, true, "\"</script>\"", false, true, 0]), "{words}");
     }
 }
+
+#[test]
+#[ignore = "needs Chromium"]
+fn next_is_disabled_at_the_end_and_the_keys_work_after_a_click_on_a_move() {
+    let found = probed(&Desk::new(), "compare offer.dgp haggle.dgp -e bisimulation", "
+        const next = document.querySelector('[data-key=ArrowRight]'), wasDisabled = next.disabled;
+        document.querySelector('.beat .lane').click();
+        document.activeElement.dispatchEvent(new KeyboardEvent('keydown', { key: 'ArrowRight', bubbles: true }));
+        return [wasDisabled, next.disabled, document.querySelector('output').textContent];");
+    assert_eq!(found, json!([true, false, "Move 2 of 3: buyer: refuse"]));
+}

@@ -1,6 +1,7 @@
 //! The pages of `--html`, and the pictures of `export --to svg`.
 
 mod browser;
+mod plain_words;
 
 use crate::support::desk::Desk;
 

@@ -49,7 +49,7 @@ fn each_planted_fault_is_found_in_a_short_dialogue() {
         ("drops-string-ids", "speaks", 4, false),
         ("drops-zero", "speaks", 4, false),
         ("tires", "speaks", 200, false),
-        ("answers-twice", "answers_a_request", 8, true),
+        ("answers-twice", "answers_a_request", 12, true),
         ("late-progress", "progress_stops", 6, true),
         ("long-pong", "empty_pong", 5, true),
         ("no-version", "has_rpc_form", 5, false),

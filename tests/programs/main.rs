@@ -18,6 +18,7 @@ use libtest_mimic::{Arguments, Trial};
 /// A test's name and its code.
 type Case = (&'static str, fn());
 
+/// Lists the tests of a module.
 #[macro_export]
 macro_rules! cases {
     ($($name:ident),* $(,)?) => {

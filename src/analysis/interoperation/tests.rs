@@ -215,3 +215,15 @@ fn a_model_error_in_a_copy_is_an_error() {
     let outcome = interoperate(&Cast::new(&protocol, &[]).unwrap(), 1, None, &budget(1000));
     assert!(matches!(outcome, Err(crate::Error::Model { dialogue, .. }) if dialogue.len() == 2));
 }
+
+#[test]
+fn many_ways_to_take_a_move_are_tried_in_turn() {
+    let ways = |last: &str| {
+        let plain = "locution go by a1 from s to t\n".repeat(2);
+        parse(&format!(
+            "protocol P agents a[4] topics p states s, t may end when true {plain} locution go by a1 from s to t {last}"
+        ))
+    };
+    assert_agrees(&ways(""), &ways(""), 0).unwrap();
+    assert_agrees(&ways(""), &ways("{ commit a1 to p }"), 0).unwrap();
+}

@@ -6,12 +6,14 @@ use itertools::Itertools;
 
 use super::interner::Rows;
 use super::lanes::ones;
+use super::packing::Field;
 use super::regions::Dispatcher;
 use super::{Explored, Space, labeller};
 use crate::base::error::{Error, Result};
 use crate::base::limits::{Budget, Limit};
+use crate::model::boolean::described;
 use crate::model::compile::circuit::Term;
-use crate::model::compile::{GroundMove, Place};
+use crate::model::compile::{GroundMove, Place, Slot};
 use crate::model::dialogue::{Outcome, Way};
 use crate::model::language::value::Scalar;
 use crate::model::lts::{Lts, State};
@@ -104,6 +106,23 @@ impl<'a> Inspector<'a> {
         let place = Place::Cell { variable: space.lens.protocol.state?, cell: 0 };
         let slot = space.compiled.slots.iter().position(|slot| slot.place == place)?;
         Some(space.packing.fields[slot].read(configurations.get(state)))
+    }
+
+    /// `name = value` for each cell that something reads, and the members of each set.
+    pub fn variables(&self, state: State) -> Vec<String> {
+        let Space { lens, compiled, packing, .. } = self.space;
+        let text = |(slot, field): (&Slot, &Field)| {
+            let (name, value) =
+                (described(slot.place, lens).0, field.read(self.configurations.get(state)));
+            let Place::Cell { variable, .. } = slot.place else {
+                return (slot.place != Place::Last && value != 0).then_some(name);
+            };
+            let domain = &lens.protocol.variables[variable].domain;
+            let value =
+                domain.members.position(value).map(|_| lens.names.scalar_text(domain.sort, value));
+            Some(format!("{name} = {}", value.as_deref().unwrap_or("none")))
+        };
+        compiled.slots.iter().zip(&packing.fields).filter_map(text).collect()
     }
 
     /// Looks at every state once.

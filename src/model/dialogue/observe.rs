@@ -78,9 +78,8 @@ impl<'a> Lens<'a> {
 
     /// The text of `made`, if the view shows it.
     pub fn shown(&self, made: &Move) -> Option<String> {
-        let name = &self.names.locutions[made.locution].name;
-        let text =
-            (self.view.moves && !self.hidden.contains(name)).then(|| self.names.move_text(made))?;
+        let is_hidden = || self.hidden.contains(&self.names.locutions[made.locution].name);
+        let text = (self.view.moves && !is_hidden()).then(|| self.names.move_text(made))?;
         (!self.hidden.contains(&text)).then_some(text)
     }
 

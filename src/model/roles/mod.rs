@@ -1,8 +1,10 @@
 //! Agents that each keep a copy of a protocol, and hear of each other's moves through queues.
 //!
 //! This file is the reference semantics, and `joint` is the same as one circuit for the engines.
-//! With instant delivery, the others hear each move in turn before anyone speaks again.
+//! With instant delivery, the others hear each move in turn before anyone speaks again, though any
+//! of them may object first.
 
+mod builder;
 mod joint;
 
 use std::collections::VecDeque;
@@ -130,14 +132,14 @@ impl<'a> Cast<'a> {
     ) -> Result<Vec<(Act, Option<State>)>, Fault> {
         let (count, mut steps) = (self.parts.len(), Vec::new());
         let heads = now.queues.iter().enumerate().filter_map(|(at, it)| Some((at, it.front()?)));
-        for (queue, text) in heads.take(if in_flight == 0 { 1 } else { usize::MAX }) {
+        for (rank, (queue, text)) in heads.enumerate() {
             let (speaker, hearer) = (queue / count, queue % count);
             let protocol = self.protocol_of(hearer);
             let made = protocol.vocabulary.read_move(text).ok().flatten();
             let ways = made.map(|it| protocol.make(&it, &now.copies[hearer])).transpose()?;
             let ways = ways.and_then(Result::ok).unwrap_or_default();
             steps.extend(ways.is_empty().then(|| (self.act(hearer, speaker, text, None), None)));
-            for way in ways {
+            for way in ways.into_iter().filter(|_| in_flight > 0 || rank == 0) {
                 let mut next = now.clone();
                 next.queues[queue].pop_front();
                 next.copies[hearer] = way.after;

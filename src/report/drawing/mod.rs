@@ -5,7 +5,7 @@ mod svg;
 
 use itertools::Itertools;
 
-pub use svg::STYLE;
+pub use svg::{MOST_LABELS, STYLE};
 
 use crate::base::diagnostic::Diagnostic;
 use crate::base::error::{Error, Result};

@@ -17,7 +17,8 @@ pub const STYLE: &str = include_str!("drawing.css");
 const COLUMN: f64 = 7.3;
 const LINE: f64 = 15.0;
 const MOST_CHARACTERS: usize = 56;
-const MOST_LABELS: usize = 8;
+/// The most labels that an arrow shows.
+pub const MOST_LABELS: usize = 8;
 
 impl Drawing {
     /// A whole SVG file.
@@ -80,8 +81,10 @@ fn lines_of(arrow: &Arrow) -> Vec<String> {
                 ),
             },
         ));
+    // Each line is a step of its own.
+    lines.iter_mut().skip(1).for_each(|line| line.insert_str(0, "or "));
     if arrow.labels.len() > MOST_LABELS {
-        lines[MOST_LABELS - 1] = format!("and {} more", arrow.labels.len() - MOST_LABELS + 1);
+        lines[MOST_LABELS - 1] = format!("or {} more", arrow.labels.len() - MOST_LABELS + 1);
     }
     lines
 }

@@ -45,7 +45,7 @@ pub fn classification(
     let body = html! {
         @for part in sections { (part) }
         @if let more @ 1.. = pairs.len().saturating_sub(MOST_PAIRS) {
-            p { (sentence(&format!("Not shown: {}. `dialeq compare --html` shows any two.", counted(more, "more pair")))) }
+            p { (sentence(&format!("Not shown: {}.", counted(more, "more pair")))) }
         }
         (glossary(found.results.iter().map(|result| result.notion), [found.observe].into_iter()))
     };
@@ -60,31 +60,39 @@ fn class_of(result: &NotionClasses, file: &str) -> Option<usize> {
     result.classes.iter().position(|class| class.members.iter().any(|member| member == file))
 }
 
-/// The class of each input under each notion.
+/// The classes under each notion. Notions that give the same classes share a list.
 fn summary(found: &Classification) -> Page {
     let mut summary = Page::default();
     summary.line(crate::report::classification::heading(found));
-    summary.line("Inputs that have the same number in a column are equivalent in that sense.");
-    let titles = ["input".to_owned(), "states".to_owned()]
-        .into_iter()
-        .chain(found.results.iter().map(|it| it.notion.to_string()));
-    let rows = found.inputs.iter().map(|input| {
-        let classes = found.results.iter().map(|result| {
-            class_of(result, &input.file).map_or(String::new(), |class| {
-                let vacuous = if result.classes[class].vacuous { " (shows nothing)" } else { "" };
-                format!("class {}{vacuous}", class + 1)
-            })
+    summary.line("The inputs in one class are equivalent to each other, and to no other input.");
+    let classes = |result: &NotionClasses| {
+        result.classes.iter().map(|it| (it.members.clone(), it.vacuous)).collect_vec()
+    };
+    for alike in found.results.chunk_by(|one, other| classes(one) == classes(other)) {
+        let (several, single): (Vec<_>, Vec<_>) =
+            alike[0].classes.iter().partition(|it| it.members.len() > 1);
+        let count = if alike[0].classes.len() == 1 {
+            "1 class".to_owned()
+        } else {
+            format!("{} classes", alike[0].classes.len())
+        };
+        summary.line(Text(
+            format!("Under {}: {count}", alike.iter().map(|it| it.notion).join(", ")),
+            Bold,
+        ));
+        let rows = several.iter().map(|class| {
+            let vacuous =
+                if class.vacuous { " (alike only because none shows anything)" } else { "" };
+            vec![
+                format!("a class of {}", class.members.len()).into(),
+                (class.members.join(", ") + vacuous).into(),
+            ]
         });
-        [input.file.clone(), input.states.to_string()]
-            .into_iter()
-            .chain(classes)
-            .map(Text::from)
-            .collect()
-    });
-    summary.table(
-        2,
-        [titles.map(|title| Text(title, Bold)).collect()].into_iter().chain(rows).collect(),
-    );
+        let alone = (!single.is_empty()).then(|| {
+            vec!["each alone".into(), single.iter().map(|it| &it.smallest).join(", ").into()]
+        });
+        summary.table(2, rows.chain(alone).collect());
+    }
     found.undecided.iter().for_each(|reason| summary.line(format!("Undecided: {reason}.")));
     found.notes.iter().for_each(|note| summary.line(format!("Note: {note}.")));
     summary

@@ -14,7 +14,7 @@ pub(super) fn sequence_chart(chart: &SequenceChart) -> Markup {
                 ol {
                     @for (before, event) in chart.events.iter().tuple_windows() {
                         @if let skipped @ 1.. = event.number - before.number - 1 {
-                            li.skipped { (counted(skipped, "more move")) ", which --json lists" }
+                            li.skipped { (counted(skipped, "more move")) }
                         }
                         (row(event, &chart.lifelines))
                     }

@@ -1,9 +1,20 @@
 //! The lines and tables of a text report, as HTML.
 
+use std::sync::LazyLock;
+
 use maud::{Markup, html};
+use regex_lite::Regex;
 
 use crate::base::diagnostic::printable;
 use crate::report::page::{Bad, Block, Bold, Dim, Good, Page, Plain, Text, Tone, Unsure};
+
+/// What a text report says of options that its reader could give. A page's reader runs nothing.
+static ADVICE: LazyLock<Option<Regex>> = LazyLock::new(|| {
+    Regex::new(
+        r", which --(html and --)?json lists?$| \(--[a-z-]+\)| See --rename, .*$|^--all=N .*$",
+    )
+    .ok()
+});
 
 pub(super) fn class(tone: Tone) -> &'static str {
     match tone {
@@ -18,6 +29,7 @@ pub(super) fn class(tone: Tone) -> &'static str {
 
 /// A sentence, with what stands between backquotes as code.
 pub(super) fn sentence(text: &str) -> Markup {
+    let text = &ADVICE.as_ref().map_or(text.into(), |it| it.replace_all(text, ""));
     let is_paired = text.matches('`').count().is_multiple_of(2);
     let parts = text.splitn(if is_paired { usize::MAX } else { 1 }, '`');
     html! {
@@ -51,16 +63,22 @@ fn table(rows: &[Vec<Text>]) -> Markup {
     let width = rows.iter().map(Vec::len).max().unwrap_or(0);
     let is_header =
         |row: &[Text]| row.iter().all(|Text(text, tone)| *tone == Bold || text.is_empty());
+    let titles = rows.first().filter(|row| is_header(row));
+    // A remark that runs over several columns belongs to none.
+    let title = |column: usize, span: Option<usize>| {
+        let Text(title, _) = titles.filter(|_| column > 1 && span.is_none())?.get(column - 1)?;
+        (!title.is_empty()).then(|| printable(title))
+    };
     html! {
-        .scroll tabindex="0" { table.text {
+        .scroll tabindex="0" { table.text.titled[titles.is_some()] {
             @for row in rows {
-                tr {
+                tr.titles[titles.is_some_and(|it| std::ptr::eq(it, row))] {
                     @for (column, Text(text, tone)) in (1..).zip(row) {
                         @let span = (column == row.len() && column < width).then(|| width - column + 1);
                         @if is_header(row) && !text.is_empty() {
                             th scope="col" colspan=[span] { (printable(text)) }
                         } @else {
-                            td.(class(*tone)) colspan=[span] { (sentence(text)) }
+                            td.(class(*tone)) colspan=[span] data-column=[title(column, span)] { (sentence(text)) }
                         }
                     }
                 }

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::script::Taken;
-use super::space::{Space, steps_of};
+use super::space::{Space, common, steps_of};
 use crate::base::diagnostic::counted;
 use crate::base::error::{Error, Result};
 use crate::base::limits::Budget;
@@ -64,11 +64,18 @@ impl Space for &Generated<'_> {
         Ok(steps_of(&self.lts, state))
     }
 
-    fn silent_move(&mut self, source: State, target: State) -> Result<Option<String>> {
-        let Some(explored) = &self.explored else { return Ok(None) };
+    fn move_behind(&mut self, source: State, label: &str, target: State) -> Result<Option<String>> {
+        let explored = self.explored.as_ref().filter(|it| label == "tau" || !it.lens().view.moves);
+        let Some(explored) = explored else { return Ok(None) };
         let ground =
-            explored.inspector(self.budget)?.move_between(source, target, |it| it == "tau")?;
-        Ok(Some(explored.lens().names.locutions[ground.made.locution].name.clone()))
+            explored.inspector(self.budget)?.move_between(source, target, |it| it == label);
+        Ok(ground.ok().map(|it| explored.lens().names.move_text(&it.made)))
+    }
+
+    fn variables(&self, states: &[State]) -> Result<Vec<String>> {
+        let Some(explored) = &self.explored else { return Ok(Vec::new()) };
+        let inspector = explored.inspector(self.budget)?;
+        Ok(common(states.iter().map(|&state| inspector.variables(state))))
     }
 
     fn is_terminating(&self, state: State) -> bool {

@@ -45,15 +45,15 @@ pub(super) fn space<'a>(
 /// The steps that `side` makes among `cues`.
 pub(super) fn own_path(space: &mut dyn Space, cues: &[Cue<'_>], side: Side) -> Result<Vec<Stride>> {
     let own = (1..).zip(cues).filter(|(_, cue)| cue.side == side);
-    let own = own
-        .filter_map(|(number, cue)| Some((number, &cue.said.label, cue.taken.as_ref()?)))
-        .collect_vec();
+    let own =
+        own.filter_map(|(number, cue)| Some((number, cue.said, cue.taken.as_ref()?))).collect_vec();
     let targets = space.trace(&own.iter().map(|&(.., taken)| taken).collect_vec())?;
     let ends = [space.start()].into_iter().chain(targets).tuple_windows();
-    let strides = own.into_iter().zip(ends).map(|((number, label, _), (source, target))| Stride {
+    let strides = own.into_iter().zip(ends).map(|((number, said, _), (source, target))| Stride {
         number,
         source,
-        label: Some(label.clone()),
+        label: Some(said.label.clone()),
+        said: Some(said.text.clone()),
         target,
     });
     Ok(strides.collect())
@@ -87,7 +87,7 @@ pub fn left_out(error: Error) -> Result<String> {
     match error {
         Error::Limit(limit) => Ok(format!("Left out: it would take {limit}.")),
         Error::Model { .. } => {
-            Ok(format!("Left out: {}; `dialeq check` shows where.", error.summary()))
+            Ok(format!("Left out, since the protocol has an error: {}.", error.summary()))
         }
         Error::Invalid(_) => Err(error),
     }

@@ -56,16 +56,24 @@ impl<S: Space> Space for Minimised<S> {
         Ok(steps_of(&self.quotient, state))
     }
 
-    fn silent_move(&mut self, source: State, target: State) -> Result<Option<String>> {
+    fn move_behind(&mut self, source: State, label: &str, target: State) -> Result<Option<String>> {
         for &member in self.reachable.iter().filter(|&&it| self.classes.of(it) == source) {
             let mut steps = self.whole.steps(member)?.into_iter();
             if let Some((_, after)) =
-                steps.find(|it| it.0 == "tau" && self.classes.of(it.1) == target)
+                steps.find(|it| it.0 == label && self.classes.of(it.1) == target)
             {
-                return self.whole.silent_move(member, after);
+                return self.whole.move_behind(member, label, after);
             }
         }
         Ok(None)
+    }
+
+    fn variables(&self, states: &[State]) -> Result<Vec<String>> {
+        const MOST_MEMBERS: usize = 256;
+        let members =
+            self.reachable.iter().copied().filter(|&it| states.contains(&self.classes.of(it)));
+        let members = members.take(MOST_MEMBERS + 1).collect_vec();
+        self.whole.variables(if members.len() > MOST_MEMBERS { &[] } else { &members })
     }
 
     fn is_terminating(&self, state: State) -> bool {

@@ -40,22 +40,37 @@ pub(super) fn of_witness<'a>(witness: &'a Witness, sides: &[Subject; 2]) -> Resu
     Ok(cues)
 }
 
-/// The line of play in which each challenge gets its first answer.
+/// A page steps through so many lines of play of an argument.
+const MOST_LINES: usize = 6;
+
+/// The first lines of play, in the order in which a report gives them.
 pub(super) fn of_argument<'a>(
     argument: &'a Argument,
     sides: &[Subject; 2],
-) -> Result<Vec<Cue<'a>>> {
-    let (mut steps, mut next) = (Vec::new(), argument.challenges.first());
-    while let Some(challenge) = next {
-        let own = challenge.before.iter().chain(&challenge.step).chain(&challenge.after);
-        steps.extend(own.map(|said| (challenge.side, said)));
-        let Some(answer) = challenge.answers.first() else { break };
-        let other = answer.before.iter().chain([&answer.step]).chain(&answer.after);
-        steps.extend(other.map(|said| (challenge.side.other(), said)));
-        // After an answer that takes the challenge back, the play is no longer one line.
-        next = answer.defeat.filter(|_| !answer.goes_back).map(|at| &argument.challenges[at]);
+) -> Result<Vec<Vec<Cue<'a>>>> {
+    let (mut lines, mut open) = (Vec::new(), vec![(Vec::new(), argument.challenges.first())]);
+    while let Some((mut steps, next)) = open.pop().filter(|_| lines.len() < MOST_LINES) {
+        if let Some(challenge) = next {
+            let own = challenge.before.iter().chain(&challenge.step).chain(&challenge.after);
+            steps.extend(own.map(|said| (challenge.side, said)));
+        }
+        let Some(challenge) = next.filter(|it| !it.answers.is_empty()) else {
+            lines.push(cues(steps.into_iter(), sides)?);
+            continue;
+        };
+        for (position, answer) in challenge.answers.iter().enumerate().take(MOST_LINES).rev() {
+            let mut line = if position > 0 { steps.clone() } else { std::mem::take(&mut steps) };
+            let other = answer.before.iter().chain([&answer.step]).chain(&answer.after);
+            line.extend(other.map(|said| (challenge.side.other(), said)));
+            // After an answer that takes the challenge back, the play is no longer one line.
+            open.push((
+                line,
+                answer.defeat.filter(|_| !answer.goes_back).map(|at| &argument.challenges[at]),
+            ));
+        }
+        open.drain(..open.len().saturating_sub(MOST_LINES));
     }
-    cues(steps.into_iter(), sides)
+    Ok(lines)
 }
 
 fn cues<'a>(

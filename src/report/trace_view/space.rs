@@ -11,13 +11,16 @@ pub(super) trait Space {
     /// Each label with its target. The loop that marks termination is not among them.
     fn steps(&mut self, state: State) -> Result<Vec<(String, State)>>;
 
-    /// For a protocol, the locution of one silent step from `source` to `target`.
-    fn silent_move(&mut self, source: State, target: State) -> Result<Option<String>>;
+    /// For a protocol, one move that makes this step, unless the label shows it.
+    fn move_behind(&mut self, source: State, label: &str, target: State) -> Result<Option<String>>;
 
     fn is_terminating(&self, state: State) -> bool;
 
     /// What to write on each of `states`.
     fn captions(&self, states: &[State]) -> Result<Vec<String>>;
+
+    /// What holds of the variables in all of `states`.
+    fn variables(&self, states: &[State]) -> Result<Vec<String>>;
 
     /// The state after each of a dialogue's steps.
     fn trace(&mut self, dialogue: &[&Taken]) -> Result<Vec<State>>;
@@ -31,6 +34,13 @@ pub(super) fn steps_of(lts: &Lts, state: State) -> Vec<(String, State)> {
     steps.map(|step| (lts.label(step.label).to_owned(), step.target)).collect()
 }
 
+/// The items that are in each list.
+pub(super) fn common(lists: impl Iterator<Item = Vec<String>>) -> Vec<String> {
+    let shared =
+        |these: Vec<_>, those: Vec<_>| these.into_iter().filter(|it| those.contains(it)).collect();
+    lists.reduce(shared).unwrap_or_default()
+}
+
 /// One step of a path, or a move of the dialogue during which this side stands still.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Stride {
@@ -38,6 +48,8 @@ pub(super) struct Stride {
     pub number: usize,
     pub source: State,
     pub label: Option<String>,
+    /// The move that makes it, where that is known.
+    pub said: Option<String>,
     pub target: State,
 }
 
@@ -72,7 +84,11 @@ pub(super) fn longest_match(
             return Ok(None);
         }
         for (label, target, now) in ways {
-            search.reach(at, Stride { number: followed + 1, source, label, target }, (target, now));
+            search.reach(
+                at,
+                Stride { number: followed + 1, source, label, said: None, target },
+                (target, now),
+            );
         }
     }
     Ok(Some((search.path_to(best), search[best].1)))

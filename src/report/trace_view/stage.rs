@@ -42,7 +42,7 @@ impl<'a> Stage<'a> {
         }
     }
 
-    /// One trace view for each witness of `finding`, or else one for whatever else it has.
+    /// One trace view for each witness of `finding`, or for each line of play, or else just one.
     pub fn trace_views<'f>(
         &self,
         finding: &'f Finding,
@@ -53,7 +53,7 @@ impl<'a> Stage<'a> {
         let witnesses =
             finding.all.as_ref().map_or(finding.witness.as_slice(), |all| &all.witnesses);
         if witnesses.is_empty() {
-            let cues =
+            let lines =
                 finding.argument.as_ref().map(|argument| script::of_argument(argument, sides));
             let mut quotations = Quotations::default();
             for (change, side) in
@@ -63,11 +63,12 @@ impl<'a> Stage<'a> {
                     .iter()
                     .for_each(|at| quotations.location(&sides[side], at, None));
             }
-            let cues = cues.transpose()?.unwrap_or_default();
-            return Ok(vec![(
-                None,
-                self.trace_view(&cues, &Side::BOTH, notion, &mut spaces, quotations)?,
-            )]);
+            let lines = lines.transpose()?.unwrap_or(vec![Vec::new()]);
+            let views = lines.iter().map(|cues| {
+                let quotations = std::mem::take(&mut quotations);
+                Ok((None, self.trace_view(cues, &Side::BOTH, notion, &mut spaces, quotations)?))
+            });
+            return views.collect();
         }
         let trace_view = |witness: &'f Witness| {
             let (cues, mut quotations) =

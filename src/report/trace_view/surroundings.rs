@@ -4,10 +4,10 @@ use hashbrown::HashMap;
 use itertools::Itertools;
 
 use super::script::is_shown;
-use super::space::{Space, Stride};
+use super::space::{Space, Stride, common};
 use crate::base::error::{Error, Result};
 use crate::model::lts::{BreadthFirst, State};
-use crate::report::drawing::{Arrow, Drawing, Node};
+use crate::report::drawing::{Arrow, Drawing, MOST_LABELS, Node};
 
 const MOST_STATES_OF_A_WHOLE: usize = 24;
 const MOST_ARROWS_OF_A_WHOLE: usize = 36;
@@ -53,19 +53,10 @@ pub(super) fn surroundings(
                 continue;
             }
             room -= usize::from(taken.is_empty());
-            let is_silent = labels.iter().any(|label| label == "tau");
-            let unseen = is_silent.then(|| space.silent_move(state, target)).transpose()?.flatten();
-            let numbered = |label: String| {
-                let moves = taken.iter().filter(|stride| stride.label.as_ref() == Some(&label));
-                let named =
-                    unseen.as_ref().filter(|_| label == "tau").map(|it| format!("tau ({it})"));
-                (moves.map(|stride| stride.number).collect_vec(), named.unwrap_or(label))
-            };
-            let labels =
-                labels.into_iter().map(numbered).sorted_by_key(|(moves, _)| moves.is_empty());
+            let labels = worded(space, [state, target], labels, taken)?;
             let position = states.iter().position(|&it| it == target).unwrap_or(states.len());
             states.extend((position == states.len()).then_some(target));
-            arrows.push(Arrow { ends: [source, position], labels: labels.collect() });
+            arrows.push(Arrow { ends: [source, position], labels });
         }
     }
 
@@ -77,7 +68,7 @@ pub(super) fn surroundings(
     let numbers = (0..=length).filter(|&number| length > 0 && is_shown(number, length));
     let mut visits = numbers.into_group_map_by(|&number| stands_after(number));
     let mut nodes = Vec::new();
-    for (&state, caption) in states.iter().zip(space.captions(&states)?) {
+    for (&state, caption) in states.iter().zip(distinct_captions(space, &states)?) {
         let has_more = is_cut
             .get(&state)
             .copied()
@@ -95,6 +86,63 @@ pub(super) fn surroundings(
         }
     }
     Ok((Drawing { nodes, arrows }, is_whole))
+}
+
+/// An arrow's labels, each with a move that makes it and after the numbers of the path's moves that
+/// have it. Those come first.
+fn worded(
+    space: &mut dyn Space,
+    [source, target]: [State; 2],
+    labels: Vec<String>,
+    taken: &[&Stride],
+) -> Result<Vec<(Vec<usize>, String)>> {
+    let own =
+        |label: &String| taken.iter().filter(|it| it.label.as_ref() == Some(label)).collect_vec();
+    let mut worded = Vec::new();
+    for label in labels.into_iter().sorted_by_key(|it| own(it).is_empty()) {
+        let is_drawn = worded.len() < MOST_LABELS;
+        let unseen =
+            is_drawn.then(|| space.move_behind(source, &label, target)).transpose()?.flatten();
+        let strides =
+            own(&label).into_iter().map(|it| (unseen.as_ref().and(it.said.clone()), it.number));
+        let by_move = strides.into_group_map().into_iter().sorted_by_key(|it| it.1[0]);
+        for (said, moves) in by_move.pad_using(1, |_| (None, Vec::new())) {
+            worded.push((
+                moves,
+                match (said.or(unseen.clone()), &label[..]) {
+                    (Some(said), "tau") => format!("{said} (silent)"),
+                    (Some(said), _) => format!("{said} / {label}"),
+                    (None, "tau") => "(silent)".to_owned(),
+                    (None, _) => label.clone(),
+                },
+            ));
+        }
+    }
+    Ok(worded)
+}
+
+/// States that would look alike get the variables in which they differ, or else a number.
+fn distinct_captions(space: &dyn Space, states: &[State]) -> Result<Vec<String>> {
+    const MOST_VARIABLES: usize = 2;
+    let mut captions = space.captions(states)?;
+    let alike = |captions: &[String]| {
+        let groups = captions.iter().zip(0..).into_group_map().into_values();
+        groups.filter(|it: &Vec<usize>| it.len() > 1).collect_vec()
+    };
+    for group in alike(&captions) {
+        let all: Vec<_> =
+            group.iter().map(|&at| space.variables(&states[at..=at])).try_collect()?;
+        let shared = common(all.iter().cloned());
+        for (at, own) in group.into_iter().zip(&all) {
+            let telling =
+                own.iter().filter(|it| !shared.contains(it)).take(MOST_VARIABLES).join(", ");
+            captions[at] = format!("{} {telling}", captions[at]).trim().to_owned();
+        }
+    }
+    for (number, at) in alike(&captions).into_iter().flat_map(|group| (1..).zip(group)) {
+        captions[at] = format!("{} #{number}", captions[at]).trim().to_owned();
+    }
+    Ok(captions)
 }
 
 fn fan(space: &mut dyn Space, state: State) -> Result<Fan> {

@@ -76,6 +76,7 @@ fn assert_paths_are_drawn(inputs: [Input; 2], notion: Notion, view: View) -> Tes
             sequence_chart.map_or(0, |sequence_chart| sequence_chart.events.len() - 1),
             steps.len()
         );
+        assert!(drawing.nodes.iter().map(|node| &node.caption).all_unique());
         let stands = |number| drawing.nodes.iter().position(|node| node.visits.contains(&number));
         for (number, step) in (1..).zip(&steps).skip(steps.len().saturating_sub(8)) {
             let ends = [stands(number - 1).unwrap(), stands(number).unwrap()];
@@ -84,9 +85,11 @@ fn assert_paths_are_drawn(inputs: [Input; 2], notion: Notion, view: View) -> Tes
                 .iter()
                 .filter(|arrow| arrow.ends == ends)
                 .flat_map(|arrow| &arrow.labels);
-            let is_its_label = |label: &str| match has_locutions && step.label == "tau" {
-                true => label.starts_with("tau ("),
-                false => label == step.label,
+            let is_its_label = |label: &str| match (has_locutions, &step.label[..]) {
+                (true, "tau") => label == format!("{} (silent)", step.text),
+                (false, "tau") => label == "(silent)",
+                (true, _) if !view.moves => label == format!("{} / {}", step.text, step.label),
+                _ => label == step.label,
             };
             let is_drawn = labels
                 .into_iter()

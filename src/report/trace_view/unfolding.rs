@@ -5,10 +5,11 @@ use itertools::Itertools;
 
 use super::generated::caption;
 use super::script::Taken;
-use super::space::Space;
+use super::space::{Space, common};
 use crate::base::error::{Error, Result};
 use crate::base::limits::Budget;
 use crate::model::dialogue::{Conduct, Configuration, Fault, Lens, Recall};
+use crate::model::language::Move;
 use crate::model::language::value::Value;
 use crate::model::lts::{Builder, END, Labels, Lts, State, Step};
 use crate::model::observed::Subject;
@@ -21,8 +22,8 @@ pub(super) struct Unfolding<'a> {
     recall: Recall<'a>,
     configurations: Vec<Configuration>,
     numbers: HashMap<Configuration, State>,
-    /// A locution for each silent step so far.
-    silent_moves: HashMap<[State; 2], usize>,
+    /// A move for each step so far whose label does not show it.
+    unseen_moves: HashMap<(State, String, State), Move>,
     budget: &'a Budget,
 }
 
@@ -35,8 +36,8 @@ impl<'a> Unfolding<'a> {
     ) -> Self {
         let (start, recall) = (lens.protocol.start(), Recall::of(lens.protocol));
         let (configurations, numbers) = (vec![start.clone()], HashMap::from([(start, 0)]));
-        let silent_moves = HashMap::new();
-        Unfolding { subject, lens, strategy, recall, configurations, numbers, silent_moves, budget }
+        let unseen_moves = HashMap::new();
+        Unfolding { subject, lens, strategy, recall, configurations, numbers, unseen_moves, budget }
     }
 
     fn number(&mut self, now: Configuration) -> State {
@@ -86,17 +87,24 @@ impl Space for Unfolding<'_> {
         let steps = successors.into_iter().map(|next| {
             let label = self.lens.label(&now, &next.after);
             let target = self.number(next.after);
-            if label == "tau" {
-                self.silent_moves.entry([state, target]).or_insert(next.made.locution);
+            if label == "tau" || !self.lens.view.moves {
+                self.unseen_moves.entry((state, label.clone(), target)).or_insert(next.made);
             }
             (self.subject.spaced(&label).into_owned(), target)
         });
         Ok(steps.unique().collect())
     }
 
-    fn silent_move(&mut self, source: State, target: State) -> Result<Option<String>> {
-        let locution = self.silent_moves.get(&[source, target]);
-        Ok(locution.map(|&it| self.lens.names.locutions[it].name.clone()))
+    fn move_behind(&mut self, source: State, label: &str, target: State) -> Result<Option<String>> {
+        let made = self.unseen_moves.get(&(source, label.to_owned(), target));
+        Ok(made.map(|it| self.lens.names.move_text(it)))
+    }
+
+    fn variables(&self, states: &[State]) -> Result<Vec<String>> {
+        let texts = |&state: &State| {
+            self.lens.protocol.variable_texts(&self.configurations[state as usize])
+        };
+        Ok(common(states.iter().map(texts)))
     }
 
     fn is_terminating(&self, state: State) -> bool {

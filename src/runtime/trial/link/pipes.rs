@@ -35,7 +35,7 @@ impl Pipes {
         arrivals: SyncSender<Option<Arrival>>,
     ) -> Result<Self> {
         const KEPT_OF_COMPLAINTS: usize = 2000;
-        let (mut program, mut to_program, from_program) = Program::start(command, true)?;
+        let (mut program, mut to_program, mut from_program) = Program::start(command, true)?;
         let ((input, to_write), (complain, complaints)) = (channel::<String>(), channel());
         std::thread::spawn(move || {
             to_write.iter().try_for_each(|it| to_program.write_all(it.as_bytes()))
@@ -43,7 +43,8 @@ impl Pipes {
         std::thread::spawn(move || {
             let (mut splitter, mut total) = (Splitter::default(), 0);
             let deliver = |text| arrivals.send(Some(Arrival::Message(text))).is_ok();
-            read_all(from_program, |bytes| {
+            // It stays open until a flood has been told of, or the program would seem to die of that.
+            read_all(&mut from_program, |bytes| {
                 total += bytes.len();
                 total <= MOST_BYTES && splitter.feed(bytes).into_iter().all(deliver)
             });

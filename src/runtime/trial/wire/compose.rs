@@ -127,13 +127,22 @@ pub struct Chooser<'a> {
     /// Rises with each value that is made up.
     pub count: i64,
     given: Option<&'a Value>,
-    /// The forms that its identifiers have taken.
+    /// Whether `"7"` may be used while the request `7` is in flight. JSON tells them apart, but no
+    /// standard says in so many words that a program must.
+    has_twins: bool,
+    /// The form that its last identifier has taken.
     pub form: usize,
 }
 
 impl<'a> Chooser<'a> {
-    pub fn new(seed: u64, count: i64) -> Self {
-        Chooser { random: (seed != 0).then(|| Rng::with_seed(seed)), count, given: None, form: 0 }
+    pub fn new(seed: u64, count: i64, has_twins: bool) -> Self {
+        Chooser {
+            random: (seed != 0).then(|| Rng::with_seed(seed)),
+            count,
+            given: None,
+            has_twins,
+            form: 0,
+        }
     }
 
     pub fn among<'t, T>(&mut self, all: &'t [T]) -> Option<&'t T> {
@@ -185,8 +194,8 @@ impl<'a> Chooser<'a> {
             // A server at a URL remembers earlier dialogues, so this cannot come from the seed.
             return format!("dialeq-{:016x}", fastrand::u64(..)).into();
         }
-        // A string and a number are different identifiers, however alike they look.
-        let last = past.iter().rev().find_map(|it| it.value["id"].as_i64());
+        let is_spare = |it: &&Said| it.kind.is_response() || (self.has_twins && it.is_open);
+        let last = past.iter().rev().filter(is_spare).find_map(|it| it.value["id"].as_i64());
         let forms: [Value; 10] = [
             count.into(),
             count.into(),

@@ -6,6 +6,7 @@ use super::Step;
 use super::compose::{self, Chooser, Said};
 use super::dialogue::{Dialogue, Pending};
 use crate::base::error::Result;
+use crate::model::dialogue::Level;
 use crate::model::language::bindings::MessageKind;
 use crate::model::language::bindings::sending::Purpose;
 use crate::model::language::protocol::Force;
@@ -28,7 +29,7 @@ impl Dialogue<'_, '_> {
     /// The message for a step, if it can be built and does just what it is meant to here.
     pub fn draft(&mut self, step: Step) -> Result<Option<Draft>> {
         let (template, options) = (self.template(step.template), self.wire.setting.options);
-        let mut chooser = Chooser::new(step.seed, self.count);
+        let mut chooser = Chooser::new(step.seed, self.count, options.level == Level::Robust);
         let sources = compose::sources(step.template, template, &self.past);
         let Some(source) = chooser.among(&sources) else { return Ok(None) };
         let given = Vec::from_iter(options.allowed.iter().filter(|it| it.0 == template.name));

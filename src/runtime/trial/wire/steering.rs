@@ -82,10 +82,12 @@ impl Dialogue<'_, '_> {
             .templates(self.model)
             .filter(|it| is_wanted(it.1) && self.wire.is_permitted(it.1));
         for (template, _) in all.filter(|_| !self.is_over).collect_vec() {
-            let seed = self.wire.random.u64(1..);
-            let Some(draft) = self.draft(Step { model: self.model, template, seed, waits })? else {
-                continue;
-            };
+            // Most of a template's choices may be illegal here.
+            let seeds: [u64; 3] = std::array::from_fn(|_| self.wire.random.u64(1..));
+            let mut drafts = seeds
+                .into_iter()
+                .map(|seed| self.draft(Step { model: self.model, template, seed, waits }));
+            let Some(draft) = drafts.find_map(Result::transpose).transpose()? else { continue };
             let counts = self
                 .features(&draft)
                 .into_iter()
