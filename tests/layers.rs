@@ -92,7 +92,7 @@ fn only_symbolic_evidence_rests_on_the_compiler() {
     });
     let names =
         files.map(|path| path.file_stem().unwrap().display().to_string()).sorted().join(" ");
-    assert_eq!(names, "case conformance inclusion invariant outcome_sets relation");
+    assert_eq!(names, "case conformance inclusion interoperation invariant outcome_sets relation");
 }
 
 #[test]

@@ -12,9 +12,11 @@ use crate::engine::answer::{Choices, EngineKind};
 use crate::engine::reachability::{Reachability, Target};
 use crate::engine::schedule::{Question, answer};
 use crate::engine::smt::Sighting;
+use crate::model::boolean::Joint;
 use crate::model::dialogue::{Run, Way, outcome_texts};
+use crate::model::language::Unread;
+use crate::model::roles::State;
 pub use crate::model::roles::{Act, Cast, MOST_IN_FLIGHT, Mismatch};
-use crate::model::roles::{Joint, State};
 
 /// Whether the agents work together.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
@@ -179,7 +181,7 @@ fn reasons_for(fault: Mismatch, cast: &Cast<'_>, end: &State, run: &[Act]) -> Ve
             each(
                 hearer.collect(),
                 &|agent| match cast.protocol_of(agent).vocabulary.read_move(text) {
-                    Err(unread) => unread.reason(),
+                    Err(Unread::Foreign(problem) | Unread::Malformed(problem)) => problem.message,
                     Ok(made) => Option::unwrap_or_default(made.and_then(|made| {
                         Some(copy(agent).explain(copy(agent).after(&made).ok()?.err()?, &made))
                     })),

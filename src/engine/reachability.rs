@@ -10,10 +10,9 @@ use crate::engine::answer::{Choices, EngineKind, Method, Query};
 use crate::engine::explore::Exploration;
 use crate::engine::smt::{Seeker, Sighting, rising_bounds};
 use crate::engine::symbolic::safety::{Answer, Safety};
-use crate::model::boolean::Grounded;
+use crate::model::boolean::{Grounded, Joint};
 use crate::model::compile::{Goal, compile_for};
 use crate::model::dialogue::{Lens, View, Way};
-use crate::model::roles::Joint;
 
 /// What is sought.
 #[derive(Clone, Copy)]

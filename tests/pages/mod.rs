@@ -106,9 +106,9 @@ fn every_kind_of_result_has_a_page() {
         (1, "refines shop.aut shop-standard.mmd --hide log --as-is -p weak-failures", "(hidden)"),
         (1, "compare login.dot vending.aut --as-is", "The lines involved"),
         (1, "novelty do-disguised.dgp --against do.dgp settle.dgp", "known"),
-        (0, "classify do.dgp do-undo.dgp do-sign.dgp faire.dgp", "class 3"),
-        (0, "classify shop.aut tender.dgp --match-names", "class 2"),
-        (0, "classify do.dgp", "class 1"),
+        (0, "classify do.dgp do-undo.dgp do-sign.dgp faire.dgp", "3 classes"),
+        (0, "classify shop.aut tender.dgp --match-names", "2 classes"),
+        (0, "classify do.dgp", "1 class"),
         (0, "conform careful.dgs lib:continuous-update", "The protocol"),
         (0, "conform wary.dgs lib:continuous-update --enforced", "given these facts"),
     ] {

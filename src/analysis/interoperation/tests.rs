@@ -178,16 +178,20 @@ proptest! {
 
 #[test]
 fn a_fault_may_need_a_longer_queue() {
-    // A takes `tell` after one step, but not after two, so both must be in flight.
-    let text = "protocol P agents A, B var n: 0..3 = 0 var is_told: bool = false may end when true
-        locution step by A { when n < 3; n := n + 1 }
-        locution tell by B { when not is_told and n in {0, 1}; is_told := true }";
-    let protocol = parse(&text.replace("n in {0, 1}", "n == 0"));
-    let lenient = parse(text);
-    let cast = Cast::new(&lenient, &[("B", &protocol)]).unwrap();
-    let result = interoperate(&cast, 5, None, &budget(1000)).unwrap();
+    // Each may speak twice before it hears anything, and takes only three moves in all.
+    let copy = |own: &str, other: &str| {
+        parse(&format!(
+            "protocol P agents A, B var said: 0..2 = 0 var heard: 0..2 = 0 may end when true
+            locution go by {own} {{ when said < 2 and heard == 0; said := said + 1 }}
+            locution go by {other} {{ when heard < 2 and said + heard < 3; heard := heard + 1 }}"
+        ))
+    };
+    let (ours, theirs) = (copy("A", "B"), copy("B", "A"));
+    let result =
+        interoperate(&Cast::new(&ours, &[("B", &theirs)]).unwrap(), 5, None, &budget(1000))
+            .unwrap();
     assert_eq!((result.fault, result.in_flight), (Some(Mismatch::Unexpected), 2));
-    assert_agrees(&lenient, &protocol, 3).unwrap();
+    assert_agrees(&ours, &theirs, 3).unwrap();
 }
 
 #[test]

@@ -12,10 +12,11 @@ use crate::base::limits::{Budget, Limit};
 use crate::certificate::evidence::{
     FORMAT_1, InteroperationCertificate, QueueClaim, QueueEvidence,
 };
+use crate::model::boolean::Joint;
 use crate::model::compile::circuit::Bit;
 use crate::model::dialogue::{Fault, Recall};
 use crate::model::input::{Input, check_constants_declared};
-use crate::model::roles::{Cast, Joint, MOST_IN_FLIGHT, Mismatch};
+use crate::model::roles::{Cast, MOST_IN_FLIGHT, Mismatch};
 
 /// The most moves that are tried in following every run. It may rise in a later release, but never fall.
 pub const MOST_MOVES_IN_RUNS: u64 = 50_000_000;

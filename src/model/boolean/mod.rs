@@ -7,6 +7,7 @@
 mod conduct;
 mod diagrams;
 mod encoding;
+mod joint;
 mod lengths;
 mod lockstep;
 mod machine;
@@ -18,7 +19,8 @@ mod words;
 
 pub use conduct::Agent;
 pub use diagrams::{Diagram, Set, manager};
-pub use encoding::{Grounded, Label};
+pub use encoding::{Grounded, Label, described};
+pub use joint::Joint;
 pub use lengths::Lengths;
 pub use lockstep::{Lockstep, Matching};
 pub use machine::{Machine, Setup};
@@ -29,4 +31,3 @@ pub use subsets::{Lack, Position, Subsets};
 
 #[cfg(test)]
 mod tests;
-pub use encoding::{Description, described};

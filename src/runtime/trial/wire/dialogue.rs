@@ -191,7 +191,9 @@ impl<'d, 'a> Dialogue<'d, 'a> {
             arrival.map(|it| self.arrive(it)).transpose()?;
             if is_late {
                 self.pending.iter_mut().for_each(|it| it.is_followed = false);
-                self.is_over |= self.past.len() > MOST_MESSAGES;
+                if self.past.len() > MOST_MESSAGES {
+                    self.break_off(format!("a dialogue grew past {MOST_MESSAGES} messages"));
+                }
                 if is_demanded && !self.is_over {
                     self.silence(None);
                 }

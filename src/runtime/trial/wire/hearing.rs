@@ -143,7 +143,7 @@ impl Dialogue<'_, '_> {
         }
     }
 
-    fn break_off(&mut self, why: String) {
+    pub fn break_off(&mut self, why: String) {
         if !std::mem::replace(&mut self.is_over, true) {
             self.ending.doubt = Some(why);
         }

@@ -1,11 +1,8 @@
 //! Agents that each keep a copy of a protocol, and hear of each other's moves through queues.
 //!
-//! This file is the reference semantics, and `joint` is the same as one circuit for the engines.
+//! This is the reference semantics, and `boolean::Joint` is the same as one circuit for the engines.
 //! With instant delivery, the others hear each move in turn before anyone speaks again, though any
 //! of them may object first.
-
-mod builder;
-mod joint;
 
 use std::collections::VecDeque;
 use std::fmt;
@@ -14,7 +11,6 @@ use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub use self::joint::Joint;
 use crate::base::diagnostic::{Diagnostic, listed};
 use crate::base::error::Result;
 use crate::model::dialogue::{Configuration, Fault, Lens, Outcome, Status, View};
@@ -114,7 +110,13 @@ impl<'a> Cast<'a> {
         self.protocol_of(agent).vocabulary.agents[made.speaker as usize] == self.agents()[agent]
     }
 
-    fn act(&self, agent: usize, speaker: usize, text: &str, declaration: Option<usize>) -> Act {
+    pub(crate) fn act(
+        &self,
+        agent: usize,
+        speaker: usize,
+        text: &str,
+        declaration: Option<usize>,
+    ) -> Act {
         let [agent, speaker] = [agent, speaker].map(|it| self.agents()[it].clone());
         Act { agent, speaker, text: text.to_owned(), declaration }
     }

@@ -1,16 +1,18 @@
 //! The copies of a cast and their queues, as one circuit whose goal is a fault.
 
+mod builder;
+
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
 
-use super::builder::{Builder, Kind, Ways};
-use super::{Act, Cast};
+use self::builder::{Builder, Kind, Ways};
+use super::encoding::{Description, Grounded};
 use crate::base::limits::{Budget, Limit};
-use crate::model::boolean::{Description, Grounded};
 use crate::model::compile::circuit::Bit;
 use crate::model::compile::{Compiled, compile};
 use crate::model::dialogue::{Lens, View, Way};
+use crate::model::roles::{Act, Cast};
 
 /// With instant delivery a move is one step of all the copies, so that induction can see them keep
 /// in step. If they can take it in more ways than this, they take it in turn.

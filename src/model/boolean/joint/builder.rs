@@ -6,7 +6,7 @@ use hashbrown::HashMap;
 use itertools::Itertools;
 
 use crate::base::limits::{Budget, Limit};
-use crate::model::boolean::{Description, described};
+use crate::model::boolean::encoding::{Description, described};
 use crate::model::compile::circuit::{Bit, Circuit, Gate, Num, Term};
 use crate::model::compile::{Compiled, GroundMove, Image, Place, Slot};
 use crate::model::dialogue::Lens;
