@@ -33,8 +33,8 @@ pub struct Arguments {
     /// Another, in any format
     right: PathBuf,
     /// syntactic, bisimulation, equal-length, similar-length or final-state [default: all of these
-    /// that apply]; or trace, weak-trace, simulation, weak-bisimulation, branching-bisimulation,
-    /// divergence-preserving-branching-bisimulation
+    /// that apply]; or any preorder of `refines`, weak-bisimulation, branching-bisimulation, or
+    /// either with divergence-preserving- before it
     #[arg(short = 'e', long = "equivalence", value_name = "NOTION", value_delimiter = ',')]
     notions: Vec<Notion>,
     /// The cells for similar-length: doubling, any, or cuts such as 0,5,10 or 0,5,...

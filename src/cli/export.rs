@@ -32,7 +32,8 @@ pub struct Arguments {
     #[arg(long, value_name = "FORMAT", required_unless_present = "output")]
     to: Option<Target>,
     /// Write the smallest equivalent system: bisimulation, branching-bisimulation,
-    /// divergence-preserving-branching-bisimulation, weak-bisimulation, trace or weak-trace
+    /// divergence-preserving-branching-bisimulation, weak-bisimulation,
+    /// divergence-preserving-weak-bisimulation, simulation, ready-simulation, trace or weak-trace
     #[arg(short = 'e', long = "equivalence", value_name = "NOTION")]
     notion: Option<Notion>,
     /// The file to write [default: standard output]

@@ -28,7 +28,8 @@ pub struct Arguments {
     implementation: PathBuf,
     /// Another, in any format
     standard: PathBuf,
-    /// completed-trace, trace, weak-trace, simulation, weak-failures, failures-divergence,
+    /// completed-trace, trace, weak-trace, language, simulation, ready-simulation,
+    /// coupled-simulation, failures, weak-failures, failures-divergence, impossible-futures,
     /// equal-length or final-state [default: completed-trace]
     #[arg(short = 'p', long = "preorder", value_name = "NOTION", value_delimiter = ',')]
     notions: Vec<Notion>,

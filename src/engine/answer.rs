@@ -5,6 +5,8 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::model::notion::Notion;
+
 /// Which engine to use, and how. No verdict depends on it.
 #[derive(Clone, Copy, Debug)]
 pub struct Choices {
@@ -109,4 +111,16 @@ pub enum Vacuity {
     Divergence,
     /// Anything is allowed after a divergence. A limit left open whether the verdict needs that.
     PerhapsDivergence,
+    /// The language that is asked about is empty: no dialogue can end.
+    EmptyLanguage,
+}
+
+impl Vacuity {
+    /// What this remark on the outcomes means for `notion`.
+    pub(crate) fn for_notion(self, notion: Notion) -> Option<Vacuity> {
+        match (notion, self) {
+            (Notion::Language, Vacuity::NoTerminatingDialogue) => Some(Vacuity::EmptyLanguage),
+            _ => notion.needs_outcomes().then_some(self),
+        }
+    }
 }

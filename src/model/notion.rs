@@ -78,10 +78,13 @@ notions! {
     }
     /// Strong bisimilarity.
     Bisimulation {
-        names: &["bisimulation", "bisim", "bisim-gv", "bisim-gjkw", "bisim-gj", "bisim-sig"],
+        names: &[
+            "bisimulation", "bisim", "bisim-gv", "bisim-gjkw", "bisim-jgkw", "bisim-gj",
+            "bisim-gj-lazy-BLC", "bisim-sig",
+        ],
         compares: Compares::Choices, steps: Steps::Counted, survives_renaming: true,
         chain: Some(1), preorder: None, minimisable: Some(0),
-        implies: &[Notion::Simulation, Notion::DivergencePreservingBranchingBisimulation],
+        implies: &[Notion::ReadySimulation, Notion::DivergencePreservingBranchingBisimulation],
     }
     /// The same outcomes at each length.
     EqualLength {
@@ -108,35 +111,65 @@ notions! {
     DivergencePreservingBranchingBisimulation {
         names: &[
             "divergence-preserving-branching-bisimulation", "dpbranching-bisim", "dpbranching-bisim-gv",
-            "dpbranching-bisim-gjkw", "dpbranching-bisim-gj", "dpbranching-bisim-sig",
+            "dpbranching-bisim-gjkw", "dpbranching-bisim-jgkw", "dpbranching-bisim-gj",
+            "dpbranching-bisim-gj-lazy-BLC", "dpbranching-bisim-sig",
         ],
         compares: Compares::Choices, steps: Steps::WeakWithDivergence, survives_renaming: true,
         chain: None, preorder: None, minimisable: Some(2),
-        implies: &[Notion::BranchingBisimulation, Notion::WeakFailures, Notion::FailuresDivergence],
+        implies: &[Notion::BranchingBisimulation, Notion::DivergencePreservingWeakBisimulation],
     }
     /// Bisimilarity up to silent steps that change no choice.
     BranchingBisimulation {
         names: &[
             "branching-bisimulation", "branching-bisim", "branching-bisim-gv",
-            "branching-bisim-gjkw", "branching-bisim-gj", "branching-bisim-sig",
+            "branching-bisim-gjkw", "branching-bisim-jgkw", "branching-bisim-gj",
+            "branching-bisim-gj-lazy-BLC", "branching-bisim-sig",
         ],
         compares: Compares::Choices, steps: Steps::Weak, survives_renaming: true,
         chain: None, preorder: None, minimisable: Some(1),
         implies: &[Notion::WeakBisimulation],
+    }
+    /// Weak bisimilarity in which a silent cycle is matched by one through related states.
+    DivergencePreservingWeakBisimulation {
+        names: &["divergence-preserving-weak-bisimulation", "dpweak-bisim"],
+        compares: Compares::Choices, steps: Steps::WeakWithDivergence, survives_renaming: true,
+        chain: None, preorder: None, minimisable: Some(6),
+        implies: &[Notion::WeakBisimulation, Notion::WeakFailures, Notion::FailuresDivergence],
     }
     /// Bisimilarity up to silent steps.
     WeakBisimulation {
         names: &["weak-bisimulation", "weak-bisim"],
         compares: Compares::Choices, steps: Steps::Weak, survives_renaming: true,
         chain: None, preorder: None, minimisable: Some(3),
-        implies: &[Notion::WeakTrace],
+        implies: &[Notion::CoupledSimulation],
+    }
+    /// Simulation up to silent steps, in which the matching side can always go on to be matched in turn.
+    CoupledSimulation {
+        names: &["coupled-simulation", "coupled-sim"],
+        compares: Compares::Choices, steps: Steps::Weak, survives_renaming: true,
+        chain: None, preorder: Some(9), minimisable: None,
+        implies: &[Notion::ImpossibleFutures],
+    }
+    /// Simulation between states that offer the same labels.
+    ReadySimulation {
+        names: &["ready-simulation", "ready-sim"],
+        compares: Compares::Choices, steps: Steps::Counted, survives_renaming: true,
+        chain: None, preorder: Some(8), minimisable: Some(8),
+        implies: &[Notion::Simulation, Notion::Failures],
     }
     /// Each step is matched by one after which the same holds again.
     Simulation {
         names: &["simulation", "sim"],
         compares: Compares::Choices, steps: Steps::Counted, survives_renaming: true,
-        chain: None, preorder: Some(3), minimisable: None,
+        chain: None, preorder: Some(3), minimisable: Some(7),
         implies: &[Notion::Trace],
+    }
+    /// The same traces, and after each the same sets of labels can be refused, the silent one included.
+    Failures {
+        names: &["failures"],
+        compares: Compares::Traces, steps: Steps::Counted, survives_renaming: true,
+        chain: None, preorder: Some(10), minimisable: None,
+        implies: &[Notion::Trace, Notion::WeakFailures, Notion::FailuresDivergence],
     }
     /// The same sequences of labels, silent ones included.
     Trace {
@@ -166,11 +199,25 @@ notions! {
         chain: None, preorder: Some(0), minimisable: None,
         implies: &[Notion::WeakTrace],
     }
+    /// After each weak trace, the same sets of weak traces can have become impossible.
+    ImpossibleFutures {
+        names: &["impossible-futures"],
+        compares: Compares::Traces, steps: Steps::Weak, survives_renaming: true,
+        chain: None, preorder: Some(11), minimisable: None,
+        implies: &[Notion::WeakTrace],
+    }
     /// The same sequences of visible labels.
     WeakTrace {
         names: &["weak-trace", "weak-trace-ac"],
         compares: Compares::Traces, steps: Steps::Weak, survives_renaming: true,
         chain: None, preorder: Some(2), minimisable: Some(5),
+        implies: &[Notion::Language],
+    }
+    /// The same sequences of visible labels after which the dialogue can end.
+    Language {
+        names: &["language"],
+        compares: Compares::Traces, steps: Steps::Weak, survives_renaming: false,
+        chain: None, preorder: Some(12), minimisable: None,
         implies: &[Notion::FinalState],
     }
 }
@@ -197,10 +244,10 @@ impl Notion {
     pub const CHAIN: [Notion; 5] = placed_by!(chain, 5);
 
     /// Those that also have a one-way form, for `refines`.
-    pub const PREORDERS: [Notion; 8] = placed_by!(preorder, 8);
+    pub const PREORDERS: [Notion; 13] = placed_by!(preorder, 13);
 
     /// Those for which `export` can write a smallest system.
-    pub const MINIMISABLE: [Notion; 6] = placed_by!(minimisable, 6);
+    pub const MINIMISABLE: [Notion; 9] = placed_by!(minimisable, 9);
 
     /// Every notion.
     pub fn all() -> impl Iterator<Item = Notion> + Clone {
@@ -258,9 +305,19 @@ impl Notion {
         self.properties().compares != Compares::Declarations
     }
 
+    /// Whether it is one of the two branching bisimulations.
+    pub(crate) fn is_branching(self) -> bool {
+        self.is_weak() && self.implies(Notion::BranchingBisimulation)
+    }
+
     /// Whether it compares traces and what follows them, so that one run shows any difference.
     pub(crate) fn is_linear(self) -> bool {
         self.properties().compares == Compares::Traces
+    }
+
+    /// Whether it speaks only of dialogues that can end, and so needs termination to be observed.
+    pub(crate) fn needs_termination(self) -> bool {
+        self == Notion::Language || self.needs_outcomes()
     }
 
     /// Whether it speaks of outcomes, and so needs termination and commitments to be observed.
@@ -297,11 +354,7 @@ impl FromStr for Notion {
     fn from_str(name: &str) -> Result<Self, String> {
         Notion::all().find(|notion| notion.properties().names.contains(&name)).ok_or_else(|| {
             let mut known = Notion::all().map(<&str>::from);
-            // These are close in spelling to other notions, which a hint must not pass off.
-            let is_only_in_mcrl2 =
-                ["dpweak-bisim", "ready-sim", "coupled-sim", "failures"].contains(&name);
             did_you_mean(name, known.clone())
-                .filter(|_| !is_only_in_mcrl2)
                 .unwrap_or_else(|| format!("the notions are {}", known.join(", ")))
         })
     }

@@ -80,7 +80,13 @@ impl TimePartition {
             | Notion::FailuresDivergence
             | Notion::WeakFailures
             | Notion::CompletedTrace
-            | Notion::WeakTrace => None,
+            | Notion::WeakTrace
+            | Notion::DivergencePreservingWeakBisimulation
+            | Notion::CoupledSimulation
+            | Notion::ReadySimulation
+            | Notion::Failures
+            | Notion::ImpossibleFutures
+            | Notion::Language => None,
         }
     }
 }

@@ -84,6 +84,10 @@ impl Rows<'_> {
         let steps = challenge.before.iter().chain(&challenge.step).chain(&challenge.after);
         self.steps(format!("{}{own} says", self.numbered), steps, challenge.answers.is_empty());
         match (&challenge.step, challenge.before.is_empty()) {
+            _ if challenge.hands_over => self.rows.push(vec![
+                format!("{}{own} hands over the lead, and must now answer {other}.", self.numbered)
+                    .into(),
+            ]),
             (None, true) => {
                 self.rows.push(vec![format!("{}{own} ends the dialogue.", self.numbered).into()])
             }
@@ -106,10 +110,11 @@ impl Rows<'_> {
     fn answer(&mut self, challenge: &Challenge, position: usize) {
         let (answer, under) = (&challenge.answers[position], &self.under);
         let other = self.names[challenge.side.other()];
+        let answers = if challenge.hands_over { "first takes" } else { "answers" };
         let lead = match (challenge.answers.len(), position) {
-            (1, _) => format!("{under}{other} answers"),
-            (_, 0) => format!("{under}if {other} answers"),
-            _ => format!("{under}or if it answers"),
+            (1, _) => format!("{under}{other} {answers}"),
+            (_, 0) => format!("{under}if {other} {answers}"),
+            _ => format!("{under}or if it {answers}"),
         };
         self.steps(lead, answer.before.iter().chain([&answer.step]).chain(&answer.after), false);
         let last_cell = self.rows.last_mut().and_then(|row| row.last_mut());

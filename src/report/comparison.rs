@@ -154,6 +154,7 @@ pub(super) fn excuse(vacuity: Vacuity) -> &'static str {
     match vacuity {
         Vacuity::NoTerminatingDialogue => "neither has a terminating dialogue",
         Vacuity::OnlyEmptyOutcome => "the empty set is the only outcome",
+        Vacuity::EmptyLanguage => "only because no dialogue can end",
         Vacuity::Divergence => "only because anything is allowed after a divergence",
         Vacuity::PerhapsDivergence => "perhaps only because anything is allowed after a divergence",
     }

@@ -9,7 +9,10 @@ use super::set;
 use super::syntax::syntax;
 use crate::base::diagnostic::{counted, listed};
 use crate::engine::relation::{Alternatives, Finding, Gap, Listing, Witness};
+use crate::model::notion::Notion;
 use crate::model::time_partition::{Cell, TimePartition};
+
+const MOST_FUTURES: usize = 8;
 
 pub(super) fn explain(page: &mut Page, finding: &Finding, names: [&str; 2], is_one_way: bool) {
     if let Some(difference) = &finding.syntax {
@@ -25,6 +28,10 @@ pub(super) fn explain(page: &mut Page, finding: &Finding, names: [&str; 2], is_o
             (true, false) => {
                 "No single dialogue separates the two: they differ in which choices stay open.".to_owned()
             }
+            (true, true) if finding.notion != Notion::Simulation => format!(
+                "{} can follow each dialogue of {}, but not with the same choices open.",
+                names[1], names[0]
+            ),
             (true, true) => format!(
                 "{} can follow each dialogue of {}, but must choose before it knows which.",
                 names[1], names[0]
@@ -33,6 +40,9 @@ pub(super) fn explain(page: &mut Page, finding: &Finding, names: [&str; 2], is_o
                 "The search for a single separating dialogue was cut short, but their choices differ.".to_owned()
             }
         });
+        if finding.notion == Notion::CoupledSimulation {
+            page.line("Answers that differ from a better one only in silent steps are left out.");
+        }
         argument(page, found, names, finding.notion.is_weak());
     }
     if let Some(reason) = &finding.reason {
@@ -107,12 +117,38 @@ pub(super) fn witness_words(
                 count => (
                     format!("{own} can refuse {labels} {when}, and {other} cannot{stop}"),
                     format!(
-                        "There, once it has no silent step left, {other} offers {}.",
+                        "There, {}{other} offers {}.",
+                        if finding.notion.is_weak() {
+                            "once it has no silent step left, "
+                        } else {
+                            ""
+                        },
                         if count == 1 { "it" } else { "at least one of them" }
                     ),
                 ),
             }
         }
+        Gap::CannotRuleOut { futures } => {
+            let told = |future: &Vec<String>| {
+                let labels = future.iter().map(|label| format!("`{label}`")).collect_vec();
+                labels.join(" then ")
+            };
+            let which = if futures.len() == 1 { "" } else { "at least one of: " };
+            let mut shown = futures.iter().take(MOST_FUTURES).map(told).collect_vec();
+            let more = futures.len() - shown.len();
+            shown.extend((more > 0).then(|| counted(more, "other")));
+            (
+                format!("{own} can rule out a future {when}, and {other} cannot{stop}"),
+                format!(
+                    "There, {other} can always go on with {which}{}. {own} cannot.",
+                    shown.join("; ")
+                ),
+            )
+        }
+        Gap::CannotReachEnd { followed } => (
+            format!("{own} can end {when}, and {other} cannot{stop}"),
+            format!("{other} cannot follow step {}.", followed + 1),
+        ),
         Gap::CannotDiverge { cycle } => (
             format!("{own} can step silently for ever in this dialogue, and {other} cannot:"),
             match cycle {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use itertools::iproduct;
+use itertools::{Itertools, iproduct};
 
 use crate::model::lts::{END, Label, Lts, Pair, SILENT, Side, State, Step};
 use crate::model::notion::Notion;
@@ -35,6 +35,10 @@ pub fn after(lts: &Lts, states: &States, label: Label, is_weak: bool) -> States 
     silently(lts, states.iter().flat_map(|&state| targets(lts, state, label)).collect(), is_weak)
 }
 
+fn offer(lts: &Lts, state: State) -> BTreeSet<Label> {
+    lts.steps(state).iter().map(|step| step.label).collect()
+}
+
 /// Whether `state` has an endless silent run through states that `may_pass`.
 fn diverges(lts: &Lts, state: State, may_pass: impl Fn(State) -> bool) -> bool {
     let next = |state| targets(lts, state, SILENT).into_iter().filter(|&s| may_pass(s)).collect();
@@ -55,7 +59,9 @@ pub fn greatest(lts: &Lts, notion: Notion) -> Relation {
             let ends = |states: States| states.into_iter().any(|end| has(target, end));
             let mut midway = closures[other as usize].iter();
             match notion {
-                Notion::WeakBisimulation => {
+                Notion::WeakBisimulation
+                | Notion::DivergencePreservingWeakBisimulation
+                | Notion::CoupledSimulation => {
                     ends(after(lts, &closures[other as usize], label, true))
                 }
                 Notion::BranchingBisimulation => {
@@ -66,8 +72,23 @@ pub fn greatest(lts: &Lts, notion: Notion) -> Relation {
             }
         };
         let follows = |own, other| lts.steps(own).iter().all(|step| matches(own, other, step));
+        let silently = |state: State| closures[state as usize].iter().copied();
+        let is_cyclic =
+            |state| targets(lts, state, SILENT).into_iter().flat_map(silently).contains(&state);
+        let cycles_alike = |own, other| {
+            !is_cyclic(own) || silently(other).any(|via| is_cyclic(via) && has(own, via))
+        };
         let stays = |&(a, b): &(State, State)| {
-            follows(a, b) && (notion == Notion::Simulation || follows(b, a))
+            follows(a, b)
+                && match notion {
+                    Notion::Simulation => true,
+                    Notion::ReadySimulation => offer(lts, a) == offer(lts, b),
+                    Notion::CoupledSimulation => silently(b).any(|later| has(later, a)),
+                    Notion::DivergencePreservingWeakBisimulation => {
+                        follows(b, a) && cycles_alike(a, b) && cycles_alike(b, a)
+                    }
+                    _ => follows(b, a),
+                }
         };
         let next: Relation = related.iter().copied().filter(stays).collect();
         if next == related {
@@ -102,13 +123,20 @@ fn with_divergence(lts: &Lts) -> Relation {
 
 /// Whether `state` does something, with no step, that none of `others` does.
 pub fn stands_out(lts: &Lts, notion: Notion, state: State, others: &States) -> bool {
-    let offer = |s: State| lts.steps(s).iter().map(|step| step.label).collect::<BTreeSet<_>>();
+    let offer = |state: State| offer(lts, state);
+    if notion == Notion::Language {
+        return offer(state).contains(&END) && !others.iter().any(|&it| offer(it).contains(&END));
+    }
+    let has_traces_of =
+        |&other: &State| fewest_moves(lts, Notion::WeakTrace, [other, state]).is_none();
     let is_matched = others.iter().any(|&other| offer(other).is_subset(&offer(state)));
     let refuses = !offer(state).contains(&SILENT) && !is_matched;
     others.is_empty()
         || match notion {
             Notion::CompletedTrace => refuses && offer(state).is_empty(),
             Notion::WeakFailures => refuses,
+            Notion::Failures | Notion::ReadySimulation => !is_matched,
+            Notion::ImpossibleFutures => !others.iter().any(has_traces_of),
             Notion::FailuresDivergence => refuses || diverges(lts, state, |_| true),
             _ => false,
         }
@@ -116,9 +144,13 @@ pub fn stands_out(lts: &Lts, notion: Notion, state: State, others: &States) -> b
 
 /// The fewest moves of `side` that show a difference in traces, or in what a linear notion adds.
 pub fn shortest_difference(pair: &Pair, notion: Notion, side: Side) -> Option<usize> {
-    let (lts, is_weak) = (pair.lts(), notion.is_weak());
-    let start = silently(lts, [pair.initial(side.other())].into(), is_weak);
-    let (mut layer, mut seen) = (vec![(pair.initial(side), start)], BTreeSet::new());
+    fewest_moves(pair.lts(), notion, [side, side.other()].map(|side| pair.initial(side)))
+}
+
+fn fewest_moves(lts: &Lts, notion: Notion, [own, other]: [State; 2]) -> Option<usize> {
+    let is_weak = notion.is_weak();
+    let start = silently(lts, [other].into(), is_weak);
+    let (mut layer, mut seen) = (vec![(own, start)], BTreeSet::new());
     for length in 0.. {
         let mut next = Vec::new();
         while let Some((state, others)) = layer.pop() {
@@ -130,7 +162,10 @@ pub fn shortest_difference(pair: &Pair, notion: Notion, side: Side) -> Option<us
             if stands_out(lts, notion, state, &others) {
                 return Some(length);
             }
-            for step in lts.steps(state) {
+            // A word stops where it ends.
+            for step in
+                lts.steps(state).iter().filter(|it| notion != Notion::Language || it.label != END)
+            {
                 let is_free = step.label == END && step.target == state;
                 let reached = (step.target, after(lts, &others, step.label, is_weak));
                 if is_free { &mut layer } else { &mut next }.push(reached);

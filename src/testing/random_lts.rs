@@ -38,6 +38,21 @@ impl Sketch {
         Sketch { states, transitions }
     }
 
+    /// Silent choices that narrow down to one of a few last steps, as the weak notions tell apart.
+    fn choosing(rng: &mut Rng, most_states: State) -> Sketch {
+        let (states, mut transitions) = (most_states.max(3), Vec::new());
+        let (first_leaf, last) = (states / 3, states - 1);
+        for state in 0..first_leaf {
+            let label = if state == 0 && rng.bool() { "a" } else { "tau" };
+            let onward = (state + 1..last).filter(|&to| to == state + 1 || rng.u8(..4) > 0);
+            transitions.extend(onward.map(|to| (state, label, to)));
+        }
+        let labels = ["a", "b", "c"].into_iter().cycle();
+        transitions.extend((first_leaf..last).zip(labels).map(|(leaf, label)| (leaf, label, last)));
+        transitions.extend(rng.bool().then_some((last, "END", last)));
+        Sketch { states, transitions }
+    }
+
     /// A bisimilar system in which state `s + states` is a twin of state `s`.
     fn unfolded(&self, rng: &mut Rng) -> Sketch {
         let copies = self
@@ -157,7 +172,8 @@ pub fn alike_pairs(most_states: State) -> impl Strategy<Value = [Sketch; 2]> {
 /// Two systems that lie near the borders between the notions.
 pub fn borderline_pairs(most_states: State) -> impl Strategy<Value = [Sketch; 2]> {
     let draw = move |rng: &mut Rng| {
-        let left = Sketch::random(rng, most_states);
+        let draw = if rng.u8(..4) == 0 { Sketch::choosing } else { Sketch::random };
+        let left = draw(rng, most_states);
         let right = (0..rng.u8(1..4)).fold(left.clone(), |copy, _| varied(copy, rng));
         if rng.bool() { [left, right] } else { [right, left] }
     };

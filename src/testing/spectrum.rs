@@ -9,20 +9,12 @@ use crate::model::notion::Notion;
 use crate::testing::budget;
 use crate::testing::random_lts::Sketch;
 
-pub const BEHAVIOURAL: [Notion; 10] = [
-    Notion::Bisimulation,
-    Notion::DivergencePreservingBranchingBisimulation,
-    Notion::BranchingBisimulation,
-    Notion::WeakBisimulation,
-    Notion::Simulation,
-    Notion::Trace,
-    Notion::FailuresDivergence,
-    Notion::WeakFailures,
-    Notion::CompletedTrace,
-    Notion::WeakTrace,
-];
+/// The notions that apply to transition systems.
+pub fn behavioural() -> Vec<Notion> {
+    Notion::all().filter(|notion| notion.is_behavioural() && !notion.needs_outcomes()).collect()
+}
 
-fn input(system: &Sketch) -> Input {
+pub fn input(system: &Sketch) -> Input {
     let mut file = tempfile::Builder::new().suffix(".aut").tempfile().unwrap();
     write_aut(&system.lts(), &mut file).unwrap();
     Input::read(file.path(), &Reading::default(), &budget(u64::MAX)).unwrap()
@@ -31,7 +23,7 @@ fn input(system: &Sketch) -> Input {
 /// Every behavioural equivalence and then every preorder, each with the sides that it asks about.
 pub fn findings(systems: &[Sketch; 2], all: Option<usize>) -> Vec<(Finding, &'static [Side])> {
     let ([left, right], roomy) = (systems.each_ref().map(input), budget(u64::MAX));
-    let mut options = Options { notions: BEHAVIOURAL.to_vec(), all, ..Options::default() };
+    let mut options = Options { notions: behavioural(), all, ..Options::default() };
     let both = compare(left.clone(), right.clone(), &options, &roomy).unwrap().results;
     options.notions.retain(|notion| Notion::PREORDERS.contains(notion));
     let one = refines(left, right, &options, &roomy).unwrap().comparison.results;

@@ -12,6 +12,7 @@ mod conformance;
 mod desk;
 mod dialogues;
 mod formula;
+mod futures;
 mod lengths;
 mod novelty;
 mod orbits;

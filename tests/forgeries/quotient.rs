@@ -2,14 +2,19 @@
 
 use crate::*;
 
-const A_OR_B: &str = "0 a 1, 0 b 1";
+pub const A_OR_B: &str = "0 a 1, 0 b 1";
 const A_THEN_B: &str = "0 a 1, 1 b 2";
-const TAU_THEN_A: &str = "0 tau 1, 1 a 2";
+pub const TAU_THEN_A: &str = "0 tau 1, 1 a 2";
+const ENDS_MIDWAY: &str = "0 END 0, 0 a 1, 1 END 1";
+const ENDS_APART: &str = "0 tau 1, 1 END 1, 0 a 2, 2 END 2";
 const LOOP: &str = "0 tau 0";
+/// Both can diverge, but only the first without giving up `a`.
+const LOOPS_TWICE: &str = "0 tau 0, 0 tau 1, 0 a 1, 1 tau 1";
+const LOOPS_LATER: &str = "0 tau 1, 0 a 1, 1 tau 1";
 const CLASSES: &str = "/claims/0/evidence/quotient/classes";
 
 /// Each state is a class of its own.
-fn proving(sides: [&str; 2], notion: &str, verdict: &str, proof: Value) -> Value {
+pub fn proving(sides: [&str; 2], notion: &str, verdict: &str, proof: Value) -> Value {
     let classes = (0..sides.map(state_count).iter().sum()).collect_vec();
     let evidence = json!({ "quotient": { "classes": classes, "proof": proof } });
     comparison(sides.map(automaton), &format!("{notion} moves {verdict}"), evidence)
@@ -57,6 +62,21 @@ fn a_simulation_holds_the_starts_and_matches_each_step() {
         ("does not match", simulation([A, B], "simulation", &pairs).one_way()),
         ("does not match", simulation([A_THEN_B, A], "simulation", &[[0, 3]]).one_way()),
     ]);
+    let one_way = |sides, notion, pairs: &[[u32; 2]]| simulation(sides, notion, pairs).one_way();
+    let coupled = [[0, 2], [1, 4], [3, 0], [0, 3], [4, 1]];
+    assert_valid([
+        ("a simulation", one_way([A, A_OR_B], "trace", &pairs)),
+        ("a ready simulation", one_way([A, A], "failures", &pairs)),
+        ("a coupled simulation", one_way([A, TAU_THEN_A], "coupled-sim", &coupled)),
+    ]);
+    assert_refused([
+        ("offers more", one_way([A, A_OR_B], "ready-sim", &pairs)),
+        ("offers more", one_way([A, A_OR_B], "failures", &pairs)),
+        ("does not match", one_way([A, TAU_THEN_A], "ready-sim", &coupled)),
+        ("does not match", one_way([TAU_THEN_A, "0 a 1"], "trace", &[[0, 3], [1, 3], [2, 4]])),
+        ("cannot take the lead", one_way([A, A_OR_B], "coupled-sim", &[[0, 2], [1, 3], [3, 1]])),
+        ("does not match", one_way([A, B], "coupled-sim", &[[0, 2], [2, 0]])),
+    ]);
 }
 
 #[test]
@@ -65,9 +85,15 @@ fn a_weak_bisimulation_joins_the_starts_and_matches_each_step() {
         proving(sides, notion, "equivalent", json!({ "weak-bisimulation": blocks }))
     };
     let weak = "weak-bisimulation";
-    assert_valid([("a weak bisimulation", blocks([TAU_THEN_A, A], weak, &[0, 0, 1, 0, 1]))]);
+    for notion in [weak, "dpweak-bisim", "language", "failures-divergence"] {
+        assert_valid([("a weak bisimulation", blocks([TAU_THEN_A, A], notion, &[0, 0, 1, 0, 1]))]);
+    }
     assert_refused([
         ("does not decide", blocks([LOOP, "0 tau 1"], "dpbranching-bisim", &[0, 0, 0])),
+        ("does not decide", blocks([TAU_THEN_A, A], "trace", &[0, 0, 1, 0, 1])),
+        ("the divergence", blocks([LOOP, "0 tau 1"], "dpweak-bisim", &[0, 0, 0])),
+        ("the divergence", blocks([LOOP, "0 tau 1"], "weak-failures", &[0, 0, 0])),
+        ("the divergence", blocks([LOOPS_TWICE, LOOPS_LATER], "dpweak-bisim", &[0, 1, 0, 1])),
         ("silent cycle leaves", blocks(["0 tau 1, 1 tau 0", LOOP], weak, &[0, 0, 0])),
         ("not of these classes", blocks([A, A], weak, &[0, 1, 0, 1, 0])),
         ("different blocks", blocks([A, B], weak, &[0, 1, 2, 1])),
@@ -102,16 +128,53 @@ fn a_strategy_defeats_every_reply() {
         ("does not part the starts", only_right.one_way()),
         ("not defeated", strategy([LOOP, LOOP], "dpbranching-bisim", &[(0, 1, "tau", 0)])),
     ]);
-    for notion in ["simulation", "weak-bisim", "branching-bisim", "dpbranching-bisim"] {
+    let weak =
+        ["weak-bisim", "dpweak-bisim", "coupled-sim", "branching-bisim", "dpbranching-bisim"];
+    for notion in ["simulation", "ready-sim"].into_iter().chain(weak) {
         let one_reply_of_two = [(1, 6, "b", 3), (0, 4, "a", 1)];
         assert_refused([("not defeated", strategy([EARLY, EARLY], notion, &one_reply_of_two))]);
     }
-    for notion in ["weak-bisim", "branching-bisim", "dpbranching-bisim"] {
+    for notion in weak {
         assert_refused([
             ("not defeated", strategy([TAU_THEN_A, A], notion, &[(0, 3, "tau", 1)])),
             ("not defeated", strategy([TAU_THEN_A, A], notion, &[(3, 0, "a", 4)])),
         ]);
     }
+}
+
+#[test]
+fn a_strategy_keeps_to_the_rules_of_its_notion() {
+    let attack = "/claims/0/evidence/quotient/proof/strategy/1";
+    let handing_over = |sides, notion, first, classes: [u32; 2]| {
+        strategy(sides, notion, &[first]).with(attack, json!({ "classes": classes })).one_way()
+    };
+    let coupled = handing_over([A, A_OR_B], "coupled-sim", (2, 0, "b", 3), [0, 2]);
+    let loops = [(0, 3, "a", 1), (0, 2, "tau", 0)];
+    assert_valid([
+        ("2 challenges", coupled.clone()),
+        ("1 challenge", strategy([A, A_OR_B], "ready-sim", &[(2, 0, "b", 3)]).one_way()),
+        ("2 challenges", strategy([LOOPS_TWICE, LOOPS_LATER], "dpweak-bisim", &loops)),
+    ]);
+    let choosing = [(1, 4, "c", 2), (1, 5, "b", 2), (0, 3, "a", 1)];
+    // Only the right side has a step that the other cannot match, but they offer the same labels.
+    let both_ways = ["0 a 1, 1 a 2, 2 b 3", "0 a 1, 1 a 2, 2 b 3, 1 a 4, 4 c 3"];
+    let from_the_right = [(8, 2, "c", 7), (5, 1, "a", 8), (4, 0, "a", 5)];
+    assert_refused([
+        ("not a step", handing_over([A, A_OR_B], "simulation", (2, 0, "b", 3), [0, 2])),
+        ("not a step", coupled.with(&format!("{attack}/label"), "a")),
+        ("not a step", coupled.with(&format!("{attack}/target"), 1)),
+        (
+            "not defeated",
+            handing_over([A, "0 b 1, 0 tau 2, 2 a 1"], "coupled-sim", (2, 0, "b", 3), [0, 2]),
+        ),
+        (
+            "does not part",
+            strategy([A, "0 b 1, 0 tau 2, 2 a 1"], "coupled-sim", &[(2, 0, "b", 3)]).one_way(),
+        ),
+        ("does not part", strategy(both_ways, "ready-sim", &from_the_right).one_way()),
+        ("does not decide", strategy([LATE, EARLY], "failures", &choosing)),
+        ("not defeated", strategy([LOOP, "0 tau 1, 1 tau 1"], "dpweak-bisim", &[(0, 1, "tau", 0)])),
+    ]);
 }
 
 #[test]
@@ -125,6 +188,9 @@ fn a_trace_shows_what_the_notion_observes() {
     assert_valid([
         ("1 label", trace([EARLY, LATE], failures, &["a"])),
         ("0 labels", trace(["0 a 1, 0 tau 0", A], divergence, &[])),
+        ("0 labels", trace([LOOP, "0 tau 0, 0 a 0"], "failures", &[])),
+        ("1 label", trace([EARLY, LATE], "ready-sim", &["a"])),
+        ("2 labels", trace(["0 a 1, 1 END 1", B], "language", &["a", "END"])),
     ]);
     assert_refused([
         ("not the implementation's", trace([A, A_OR_B], "trace", &["b"]).with(side, "right")),
@@ -132,6 +198,13 @@ fn a_trace_shows_what_the_notion_observes() {
         ("diverges", trace([A, LOOP], divergence, &["a"])),
         ("diverges", trace([A, "0 tau 1, 1 tau 1"], divergence, &["a"])),
         ("does not separate", trace([A, A], "trace", &["a"])),
+        ("does not separate", trace([LATE, EARLY], "failures", &["a"])),
+        ("does not separate", trace([EARLY, LATE], "simulation", &["a"])),
+        ("does not separate", trace([A, B], "language", &["a"])),
+        ("does not separate", trace([A, B], "language", &["a", "END"])),
+        ("does not separate", trace(["0 END 0", "0 END 0"], "language", &["END"])),
+        ("does not separate", trace(["0 END 0, 0 a 1", "0 END 0"], "language", &["END", "a"])),
+        ("does not separate", trace([ENDS_MIDWAY, ENDS_APART], "language", &["END", "a", "END"])),
         ("does not separate", trace([A, A], "trace", &["a", "a"])),
         ("does not separate", trace([TAU_THEN_A, A], "weak-trace", &["tau"])),
         ("does not separate", trace([A, TAU_THEN_A], "weak-trace", &["a"])),
@@ -169,10 +242,19 @@ fn an_inclusion_covers_the_starts_and_each_step() {
     assert_valid([
         ("3 pairs", late("weak-failures")),
         ("4 pairs", early("completed-trace")),
+        ("2 pairs", inclusion([A, B], "language", &[&[2], &[]], &[[0, 0], [1, 1]]).one_way()),
         ("0 pairs", inclusion([A, LOOP], "failures-divergence", &[], &[]).one_way()),
     ]);
     assert_refused([
         ("does not decide", late("simulation")),
+        ("does not decide", early("impossible-futures")),
+        ("does not allow", early("failures")),
+        (
+            "does not allow",
+            inclusion([LOOP, "0 tau 0, 0 a 0"], "failures", &[&[1]], &[[0, 0]]).one_way(),
+        ),
+        ("leads out", short(["0 a 1, 1 END 1", A], "language").one_way()),
+        ("leads out", inclusion(["0 a 1, 1 END 1", B], "language", &[&[2]], &[[0, 0]]).one_way()),
         ("no class 4", short([A, A], "trace").with(sets, [4]).one_way()),
         ("no class 4", short([A, A], "trace").with(pairs, [4, 0]).one_way()),
         ("names no set", short([A, A], "trace").with(pairs, [1, 2]).one_way()),

@@ -118,19 +118,8 @@ fn a_hidden_step_is_told_in_its_own_words() {
 
 #[test]
 fn a_limit_gives_no_verdict() {
-    use Notion::*;
-    for notion in [
-        Bisimulation,
-        DivergencePreservingBranchingBisimulation,
-        BranchingBisimulation,
-        WeakBisimulation,
-        Simulation,
-        Trace,
-        FailuresDivergence,
-        WeakFailures,
-        CompletedTrace,
-        WeakTrace,
-    ] {
+    let needs_protocols = |it: &Notion| Notion::CHAIN.contains(it) && *it != Notion::Bisimulation;
+    for notion in Notion::all().filter(|it| !needs_protocols(it)) {
         let words = format!("compare left.aut right.aut -e {notion} --timeout 0");
         assert_eq!(run(["0 tau 1; 1 a 2", "0 b 1"], &words).0, 3);
     }
@@ -183,4 +172,46 @@ fn a_verdict_does_not_wait_for_an_explanation_that_is_out_of_reach() {
     let result = first_result(["", ""], &words);
     assert_eq!(result["verdict"], "different");
     assert!(result["reason"].as_str().unwrap().ends_with("(--explain-fully)"), "{result}");
+}
+
+#[test]
+fn each_notion_of_ltscompare_lies_strictly_between_its_neighbours() {
+    let gradual = [
+        "0 tau 1; 0 tau 2; 0 tau 3; 1 a 4; 2 b 4; 3 c 4",
+        "0 tau 1; 0 tau 5; 5 tau 2; 5 tau 3; 1 a 4; 2 b 4; 3 c 4",
+    ];
+    let shortcut = ["0 a 1; 1 tau 2; 1 b 3; 2 c 3", "0 a 1; 0 a 2; 1 tau 2; 1 b 3; 2 c 3"];
+    let deep =
+        ["0 a 1; 1 b 2; 1 b 3; 2 c 4; 3 d 4", "0 a 1; 0 a 5; 1 b 2; 1 b 3; 5 b 2; 2 c 4; 3 d 4"];
+    let undecided =
+        ["0 a 1; 0 a 2; 1 b 3; 2 c 3", "0 a 1; 0 a 2; 0 a 4; 1 b 3; 2 c 3; 4 b 3; 4 c 3"];
+    let later = ["0 tau 0; 0 tau 1; 0 a 1; 1 tau 1", "0 tau 1; 0 a 1; 1 tau 1"];
+    for (systems, holds, fails) in [
+        (gradual, "coupled-sim", "weak-bisim"),
+        (shortcut, "dpweak-bisim", "branching-bisim"),
+        (later, "weak-bisim,failures-divergence", "dpweak-bisim"),
+        (deep, "ready-sim", "bisim"),
+        (deep, "failures", "impossible-futures"),
+        (undecided, "failures,impossible-futures", "ready-sim"),
+        (undecided, "impossible-futures", "coupled-sim"),
+        (["0 a 1; 1 b 2", "0 a 1; 1 b 2; 0 a 2"], "sim", "failures"),
+        (["0 a 1; 1 END 1", "0 tau 2; 2 a 1; 1 END 1; 1 b 3"], "language", "weak-trace"),
+    ] {
+        let status = |notions| run(systems, &format!("compare left.aut right.aut -e {notions}")).0;
+        assert_eq!((status(holds), status(fails)), (0, 1), "{holds} and {fails}");
+    }
+}
+
+#[test]
+fn a_language_is_about_the_dialogues_that_can_end() {
+    let command = "compare left.aut right.aut -e language";
+    let result = |systems| first_result(systems, &format!("{command} --json"));
+    let witness = &result(["0 a 1; 1 b 2; 2 c 3; 3 END 3", "0 a 1"])["witness"];
+    assert_eq!(witness["dialogue"], json!(["a", "b", "c"]));
+    assert_eq!(witness["gap"], json!({ "kind": "cannot-reach-end", "followed": 1 }));
+    assert_eq!(result(["0 a 1", "0 b 1"])["vacuous"], "empty-language");
+    assert_eq!(result(["0 a 1", "0 a 1"])["vacuous"], "empty-language");
+    assert_eq!(result(["0 END 0", "0 END 0; 0 b 1"])["vacuous"], Value::Null);
+    assert_eq!(run(["", ""], &format!("{command} --ignore-end")).0, 2);
+    assert_eq!(run(["", ""], &format!("{command} --match-names")).0, 2);
 }

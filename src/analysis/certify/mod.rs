@@ -263,7 +263,13 @@ fn evidence(
         | Notion::FailuresDivergence
         | Notion::WeakFailures
         | Notion::CompletedTrace
-        | Notion::WeakTrace => spectrum::evidence(case, finding, effort),
+        | Notion::WeakTrace
+        | Notion::DivergencePreservingWeakBisimulation
+        | Notion::CoupledSimulation
+        | Notion::ReadySimulation
+        | Notion::Failures
+        | Notion::ImpossibleFutures
+        | Notion::Language => spectrum::evidence(case, finding, effort),
     }
 }
 

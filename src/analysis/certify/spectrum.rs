@@ -3,19 +3,19 @@
 use hashbrown::HashMap;
 
 use crate::base::error::{Error, Result};
-use crate::base::limits::{Budget, Limit};
+use crate::base::limits::Budget;
 use crate::certificate::evidence::{Attack, Evidence, Proof};
 use crate::certificate::verify::Case;
 use crate::engine::equivalence::classes::{Classes, Reduced};
-use crate::engine::equivalence::game::{Rules, Win, Winner, play};
+use crate::engine::equivalence::game::{Rules, Win, winning_strategy};
 use crate::engine::equivalence::inclusion::{Fault, Goal, Inclusion};
-use crate::engine::equivalence::weak::weak_bisimulation;
+use crate::engine::equivalence::portfolio::{Algorithm, Settled, settle};
 use crate::engine::relation::{Effort, Finding};
-use crate::model::lts::{SILENT, Side};
-use crate::model::notion::{Notion, Verdict};
+use crate::model::lts::{Side, State};
+use crate::model::notion::Notion;
 
 pub(super) fn evidence(case: &Case<'_>, finding: &Finding, effort: Effort) -> Result<Evidence> {
-    let (notion, sides, budget) = (finding.notion, case.settings.sides(), case.budget);
+    let (notion, budget) = (finding.notion, case.budget);
     let pair = &case.systems(finding.observe)?.pair;
     let classes = Classes::respecting(notion, pair.lts(), budget)?;
     let [left, right] = classes.initial(pair);
@@ -23,90 +23,78 @@ pub(super) fn evidence(case: &Case<'_>, finding: &Finding, effort: Effort) -> Re
         return Ok(Evidence::Quotient { classes: classes.of_state, proof: Proof::SameClass });
     }
     let reduced = Reduced::new(pair, classes, budget)?;
-    // Refinement gave these verdicts, and a strategy can take far longer to find.
-    let for_strategy = &effort.within(8 * Effort::modest(pair.lts()), budget);
-    let proof = match notion {
-        _ if finding.witness.is_some() => traces(&reduced, notion, sides, budget)?,
-        Notion::Trace
-        | Notion::WeakTrace
-        | Notion::CompletedTrace
-        | Notion::WeakFailures
-        | Notion::FailuresDivergence => traces(&reduced, notion, sides, budget)?,
-        Notion::Simulation => {
-            game(&reduced, sides.iter().map(|&side| Rules::Simulation(side)), budget)?
-        }
-        Notion::WeakBisimulation => {
-            let blocks = weak_bisimulation(&reduced.lts, Some(reduced.initial), budget)?;
-            match finding.verdict {
-                Verdict::Equivalent => Proof::WeakBisimulation(blocks.numbers().to_vec()),
-                Verdict::Different | Verdict::Undecided => {
-                    game(&reduced, [Rules::Weak(&blocks)], for_strategy)?
-                }
-            }
-        }
-        Notion::BranchingBisimulation | Notion::DivergencePreservingBranchingBisimulation => {
-            game(&reduced, [Rules::Branching], for_strategy)?
-        }
-        Notion::Syntactic
-        | Notion::Bisimulation
-        | Notion::EqualLength
-        | Notion::SimilarLength
-        | Notion::FinalState => return Err(Error::internal(format!("`{notion}` has no quotient"))),
-    };
+    let proof = proof(&reduced, finding, case.settings.sides(), effort, budget)?;
     Ok(Evidence::Quotient { classes: reduced.classes.of_state, proof })
 }
 
-fn traces(
+fn proof(
     reduced: &Reduced<'_>,
-    notion: Notion,
+    &Finding { notion, ref witness, .. }: &Finding,
     sides: &[Side],
+    effort: Effort,
     budget: &Budget,
-) -> Result<Proof, Limit> {
-    let mut inclusion = Inclusion::new(reduced, notion, Goal::Verdict, budget)?;
-    inclusion.search(sides, u64::MAX)?;
-    if let Some(mut difference) = inclusion.differences(1).pop() {
-        if let Fault::Step(last) = difference.fault {
-            difference.steps.push(last);
-        }
-        let shown =
-            difference.steps.iter().filter(|step| !notion.is_weak() || step.label != SILENT);
-        let labels = shown.map(|step| reduced.lts.label(step.label).to_owned()).collect();
-        return Ok(Proof::Trace { side: difference.side, labels });
+) -> Result<Proof> {
+    if witness.is_some() {
+        let mut search = Inclusion::new(reduced, notion, Goal::Verdict, budget)?;
+        search.search(sides, u64::MAX)?;
+        return of_search(reduced, notion, search);
     }
-    let (mut sets, mut pairs, mut numbers) = (Vec::new(), Vec::new(), HashMap::new());
-    for (state, others) in inclusion.visited() {
-        // The search holds each set once, so its address names it.
+    let lost = || Error::internal(format!("`{notion}` has no proof"));
+    // Refinement gave these verdicts, and a strategy can take far longer to find.
+    let bisimulation_game = |rules| {
+        let budget = &effort.within(8 * Effort::modest(reduced.pair.lts()), budget);
+        let wins = winning_strategy(&reduced.lts, rules, reduced.initial, budget)?;
+        Ok(strategy(reduced, &wins.ok_or_else(lost)?))
+    };
+    if notion.is_branching() {
+        return bisimulation_game(Rules::Branching);
+    }
+    let Settled { holds, by } = settle(reduced, notion, sides, budget)?;
+    match by {
+        Algorithm::Search(search) => of_search(reduced, notion, *search),
+        Algorithm::Game(game) => Ok(match game.strategy() {
+            Some(wins) => strategy(reduced, &wins),
+            None => Proof::Simulation(game.held().collect()),
+        }),
+        Algorithm::Refinement(ref blocks) => match blocks.as_ref().ok_or_else(lost)? {
+            blocks if holds => Ok(Proof::WeakBisimulation(blocks.numbers().to_vec())),
+            blocks => bisimulation_game(Rules::Weak(blocks)),
+        },
+    }
+}
+
+/// What a finished search shows.
+fn of_search(reduced: &Reduced<'_>, notion: Notion, mut search: Inclusion<'_>) -> Result<Proof> {
+    if let Some(difference) = search.differences(1).pop() {
+        let (side, labels) =
+            (difference.side, reduced.lts.texts(&difference.trace(notion.is_weak())));
+        if difference.fault != Fault::Future {
+            return Ok(Proof::Trace { side, labels });
+        }
+        let futures = search.first_impossible()?.iter().map(|it| reduced.lts.texts(it)).collect();
+        return Ok(Proof::ImpossibleFuture { side, labels, futures });
+    }
+    let (mut sets, mut numbers) = (Vec::new(), HashMap::new());
+    let mut numbered = |(state, others): (State, &[State])| {
+        // A search holds each set once, so its address names it.
         let number = numbers.entry(others.as_ptr()).or_insert_with(|| {
             sets.push(others.to_vec());
             sets.len() as u32 - 1
         });
-        pairs.push([state, *number]);
-    }
-    Ok(Proof::Inclusion { sets, pairs })
+        [state, *number]
+    };
+    let pairs = search.visited().map(&mut numbered).collect();
+    Ok(match search.futures().map(|futures| futures.proved().map(numbered).collect()) {
+        Some(traces) => Proof::Futures { sets, pairs, traces },
+        None => Proof::Inclusion { sets, pairs },
+    })
 }
 
-/// The challenger's strategy in the first of `games` that has one, or else the defender's in all.
-fn game<'a>(
-    reduced: &Reduced<'_>,
-    games: impl IntoIterator<Item = Rules<'a>>,
-    budget: &Budget,
-) -> Result<Proof, Limit> {
+fn strategy(reduced: &Reduced<'_>, wins: &[Win]) -> Proof {
     let attack = |&Win { states, side, step, .. }: &Win| Attack {
         classes: [states[side], states[side.other()]],
-        label: reduced.lts.label(step.label).to_owned(),
-        target: step.target,
+        label: step.map(|step| reduced.lts.label(step.label).to_owned()),
+        target: step.map(|step| step.target),
     };
-    let mut pairs = Vec::new();
-    for rules in games {
-        match (play(&reduced.lts, rules, reduced.initial, u64::MAX, budget)?, rules) {
-            (Winner::Challenger(wins), _) => {
-                return Ok(Proof::Strategy(wins.iter().rev().map(attack).collect()));
-            }
-            (Winner::Defender(held), Rules::Simulation(Side::Right)) => {
-                pairs.extend(held.into_iter().map(|[left, right]| [right, left]))
-            }
-            (Winner::Defender(held), _) => pairs.extend(held),
-        }
-    }
-    Ok(Proof::Simulation(pairs))
+    Proof::Strategy(wins.iter().rev().map(attack).collect())
 }

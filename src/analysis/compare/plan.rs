@@ -85,6 +85,12 @@ fn objection(
             format!("`{notion}` needs two protocols, and {} is an automaton", automaton.file),
             "use a notion about behaviour, such as `bisimulation` or `trace`",
         ),
+        _ if notion == Notion::Language && options.abstraction.ignore_end => (
+            format!(
+                "`{notion}` is about the dialogues that can end, and `--ignore-end` drops the endings"
+            ),
+            "leave `--ignore-end` out, or use `weak-trace`",
+        ),
         _ if !notion.needs_outcomes() => return None,
         _ if options.abstraction.ignore_end => (
             format!("`{notion}` is about outcomes, and `--ignore-end` drops them"),

@@ -201,7 +201,7 @@ pub fn classify(
             smallest: members[class[0]].0.file.clone(),
             vacuous: class.len() > 1
                 && notion != Notion::Syntactic
-                && side(class[0]).0.used(notion).is_empty(),
+                && shows_nothing(side(class[0]).0, notion),
             members: class.iter().map(|&member| members[member].0.file.clone()).collect(),
         };
         results.push(NotionClasses { notion, classes: classes.into_iter().map(class).collect() });
@@ -216,6 +216,11 @@ pub fn classify(
     Ok(found)
 }
 
+fn shows_nothing(behaviour: &Behaviour, notion: Notion) -> bool {
+    behaviour.used(notion).is_empty()
+        || notion == Notion::Language && !behaviour.lts.can_end(behaviour.lts.states())
+}
+
 fn notions(
     options: &ClassifyOptions,
     view: View,
@@ -224,10 +229,8 @@ fn notions(
 ) -> Result<Vec<Notion>> {
     let applies = |notion: &Notion| match notion {
         Notion::Syntactic => are_protocols && !up_to_renaming,
-        _ => {
-            !notion.needs_outcomes()
-                || (are_protocols && view.holdings.is_some() && !options.abstraction.ignore_end)
-        }
+        _ if notion.needs_termination() && options.abstraction.ignore_end => false,
+        _ => !notion.needs_outcomes() || (are_protocols && view.holdings.is_some()),
     };
     if let Some(notion) = options.notions.iter().find(|notion| !applies(notion)) {
         let refusal = Diagnostic::new(format!(

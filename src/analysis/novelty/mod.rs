@@ -230,7 +230,7 @@ fn check_question(notion: Notion, view: View) -> Result<()> {
     let (message, help) = if !notion.survives_renaming() {
         (
             format!("`{notion}` cannot be decided up to renaming"),
-            "use `bisimulation`, or a weaker notion",
+            "use another notion, such as `bisimulation` or `weak-trace`",
         )
     } else if view.states {
         ("the names of states cannot be matched".to_owned(), "leave `states` out of `--observe`")

@@ -1,7 +1,11 @@
 //! The coarsest bisimulation that respects a notion, and the smaller system that it gives.
 
+use std::cell::Cell;
+use std::rc::Rc;
+
 use super::bisimulation::{Blocks, bisimulation};
 use super::branching::branching;
+use super::weak::Refinement;
 use crate::base::limits::{Budget, Limit};
 use crate::model::lts::{Lts, Pair, Side, State};
 use crate::model::notion::Notion;
@@ -60,12 +64,43 @@ pub struct Reduced<'a> {
     pub lts: Lts,
     /// The initial states in the quotient.
     pub initial: [State; 2],
+    /// The work so far on the quotient's weak bisimulation, which several notions draw on.
+    pub(super) weak: Cell<Option<Refinement>>,
 }
 
 impl<'a> Reduced<'a> {
     /// Merges the states of each class.
     pub fn new(pair: &'a Pair, classes: Classes, budget: &Budget) -> Result<Self, Limit> {
         let lts = classes.quotient(pair.lts(), budget)?;
-        Ok(Reduced { pair, initial: classes.initial(pair), classes, lts })
+        Ok(Reduced { pair, initial: classes.initial(pair), classes, lts, weak: Cell::new(None) })
+    }
+}
+
+/// The three reductions of a pair, each made when a notion first needs it.
+pub struct Reductions<'a> {
+    /// The systems as they were given.
+    pub pair: &'a Pair,
+    budget: &'a Budget,
+    /// Strong, branching and divergence-preserving branching, as [`Reductions::respecting`] gives them.
+    made: [Option<Option<Rc<Reduced<'a>>>>; 3],
+}
+
+impl<'a> Reductions<'a> {
+    /// None is made yet.
+    pub fn of(pair: &'a Pair, budget: &'a Budget) -> Self {
+        Reductions { pair, budget, made: Default::default() }
+    }
+
+    /// The pair reduced by [`Classes::respecting`], unless that puts its initial states in one class.
+    pub fn respecting(&mut self, notion: Notion) -> Result<Option<Rc<Reduced<'a>>>, Limit> {
+        let made =
+            &mut self.made[usize::from(notion.is_weak()) + usize::from(notion.sees_divergence())];
+        if made.is_none() {
+            let classes = Classes::respecting(notion, self.pair.lts(), self.budget)?;
+            let [left, right] = classes.initial(self.pair);
+            let reduced = (left != right).then(|| Reduced::new(self.pair, classes, self.budget));
+            *made = Some(reduced.transpose()?.map(Rc::new));
+        }
+        Ok(made.clone().flatten())
     }
 }

@@ -1,8 +1,8 @@
-//! The games of simulation, weak bisimulation and branching bisimulation, solved on the fly.
+//! The games of the simulations, weak bisimulation and branching bisimulation, solved on the fly.
 //!
 //! The challenger makes one step, and the defender replies. Each challenge waits on one reply at
 //! a time, and goes on to the next only when that one is beaten, so only the positions that
-//! matter are met. This decides simulation. For the bisimulations, whose classes are known, it
+//! matter are met. This decides the simulations. For the bisimulations, whose classes are known, it
 //! finds the reason for a difference.
 
 use std::collections::VecDeque;
@@ -19,19 +19,45 @@ use crate::model::lts::{Label, Lts, SILENT, Side, State, Step};
 /// Who may challenge, and what counts as a reply.
 #[derive(Clone, Copy, Debug)]
 pub enum Rules<'a> {
-    /// This side challenges, and the other replies with one step.
-    Simulation(Side),
+    /// The leader challenges, and the other side replies with one step.
+    Simulation,
+    /// The same, but the other side may challenge with a label that the leader lacks.
+    ReadySimulation,
+    /// The leader challenges, and a reply may start with silent steps. Or it hands over the lead,
+    /// and the other side first steps silently. A state is coupled simulated by each that reaches
+    /// it silently, so the best replies to a step are those that stop soonest, and the best to a
+    /// handover those that go furthest. No others are tried.
+    CoupledSimulation,
     /// A reply may have silent steps before and after. States of one block count as alike.
     Weak(&'a Blocks),
     /// A reply may start with silent steps, and the challenger may go on from where they end.
-    /// A silent loop is a divergence, and only another is a reply to it.
     Branching,
 }
+
+impl Rules<'_> {
+    /// Whether replies may have silent steps of their own.
+    pub fn is_weak(self) -> bool {
+        !matches!(self, Rules::Simulation | Rules::ReadySimulation)
+    }
+
+    /// Whether `step` from `source` stands for a divergence, so that only another is a reply to it.
+    pub fn is_divergence(self, source: State, step: Step) -> bool {
+        self.is_weak() && step == Step { label: SILENT, target: source }
+    }
+
+    fn is_symmetric(self) -> bool {
+        matches!(self, Rules::Weak(_) | Rules::Branching)
+    }
+}
+
+/// Where the two sides stand, and which of them leads. In a bisimulation game both do.
+pub type Stand = ([State; 2], Side);
 
 /// A way to match a step.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Reply {
-    /// In the branching game, the state from which the matching step is made, if one is.
+    /// In the branching game, the state from which the matching step is made, if one is. In the
+    /// weak game too, for a divergence.
     pub via: Option<State>,
     /// Where it ends.
     pub target: State,
@@ -44,24 +70,15 @@ pub struct Win {
     pub states: [State; 2],
     /// Who makes the step.
     pub side: Side,
-    /// The step.
-    pub step: Step,
+    /// The step, or `None` if it hands over the lead.
+    pub step: Option<Step>,
     /// Every reply, and the number of the later win that beats it.
     pub replies: Vec<(Reply, usize)>,
 }
 
-/// Who wins from the start.
-#[derive(Clone, Debug)]
-pub enum Winner {
-    /// The challenger, who starts with the first of these wins.
-    Challenger(Vec<Win>),
-    /// The defender, who keeps to these positions and those whose states are alike.
-    Defender(Vec<[State; 2]>),
-}
-
-#[derive(Default)]
 struct Position {
-    states: [State; 2],
+    stand: Stand,
+    is_start: bool,
     is_queued: bool,
     is_expanded: bool,
     /// How many positions were won before it, and the challenge that wins it.
@@ -74,62 +91,103 @@ struct Position {
 struct Challenge {
     position: usize,
     side: Side,
-    step: Step,
+    step: Option<Step>,
     replies: Rc<[Reply]>,
     /// How many of the replies are beaten.
     beaten: usize,
 }
 
-struct Game<'a> {
+/// What the defender must reply to.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Call {
+    Label(Label),
+    Divergence,
+    Handover,
+}
+
+/// One game, with the positions met so far.
+pub struct Game<'a> {
     lts: &'a Lts,
-    rules: Rules<'a>,
+    /// The rules.
+    pub rules: Rules<'a>,
     subsets: Subsets<'a>,
-    /// By the defender's state, the label, and whether the step is a divergence.
-    replies: HashMap<(State, Label, bool), Rc<[Reply]>>,
-    numbers: HashMap<[State; 2], usize>,
+    /// By the defender's state.
+    replies: HashMap<(State, Call), Rc<[Reply]>>,
+    numbers: HashMap<Stand, usize>,
     positions: Vec<Position>,
     challenges: Vec<Challenge>,
     queue: VecDeque<usize>,
     wins: usize,
+    starts: Vec<usize>,
 }
 
-/// Plays from `start`, whose states are not alike, within about `most_work` steps.
-pub fn play(
+/// The challenger's strategy in a bisimulation game from `states`, which are not alike, if it has one.
+pub fn winning_strategy(
     lts: &Lts,
     rules: Rules<'_>,
-    start: [State; 2],
-    most_work: u64,
+    states: [State; 2],
     budget: &Budget,
-) -> Result<Winner, Limit> {
-    let (replies, numbers, positions, challenges, queue, wins) = Default::default();
-    let subsets = Subsets::new(lts, true, budget);
-    let mut game =
-        Game { lts, rules, subsets, replies, numbers, positions, challenges, queue, wins };
-    game.queued(start);
-    while let Some(at) = game.queue.pop_front() {
-        game.positions[at].is_queued = false;
-        let is_open = |&(challenge, _): &(usize, usize)| {
-            game.positions[game.challenges[challenge].position].won.is_none()
-        };
-        if at == 0 || game.positions[at].waiting.iter().any(is_open) {
-            game.expand(at)?;
-        } else {
-            game.positions[at].waiting.clear();
-        }
-        if game.positions[0].won.is_some() {
-            return Ok(Winner::Challenger(game.strategy()));
-        }
-        game.subsets.allow_work(most_work)?;
-    }
-    let held = game.positions.iter().filter(|at| at.is_expanded && at.won.is_none());
-    Ok(Winner::Defender(held.map(|position| position.states).collect()))
+) -> Result<Option<Vec<Win>>, Limit> {
+    let mut game = Game::new(lts, rules, budget);
+    game.start([(states, Side::Left)]);
+    game.advance(u64::MAX)?;
+    Ok(game.strategy())
 }
 
-impl Game<'_> {
-    fn queued(&mut self, states: [State; 2]) -> usize {
-        let at = *self.numbers.entry(states).or_insert(self.positions.len());
+impl<'a> Game<'a> {
+    /// A game with no position yet.
+    pub fn new(lts: &'a Lts, rules: Rules<'a>, budget: &'a Budget) -> Self {
+        let (replies, numbers, positions, challenges, queue, wins, starts) = Default::default();
+        let subsets = Subsets::new(lts, true, budget);
+        Game { lts, rules, subsets, replies, numbers, positions, challenges, queue, wins, starts }
+    }
+
+    /// Lets the challenger choose among these starts, whose states are not alike. What is known
+    /// from earlier starts stays.
+    pub fn start(&mut self, stands: impl IntoIterator<Item = Stand>) {
+        self.starts = stands.into_iter().map(|stand| self.queued(stand)).collect();
+        self.starts.iter().for_each(|&at| self.positions[at].is_start = true);
+    }
+
+    /// Plays until about `most_work` steps are done in all. Says whether the defender wins, once
+    /// that is known.
+    pub fn advance(&mut self, most_work: u64) -> Result<Option<bool>, Limit> {
+        while self.won_start().is_none() {
+            if self.subsets.meter.done() > most_work {
+                return Ok(None);
+            }
+            let Some(at) = self.queue.pop_front() else { return Ok(Some(true)) };
+            self.positions[at].is_queued = false;
+            let is_open = |&(challenge, _): &(usize, usize)| {
+                self.positions[self.challenges[challenge].position].won.is_none()
+            };
+            if self.positions[at].is_start || self.positions[at].waiting.iter().any(is_open) {
+                self.expand(at)?;
+            } else {
+                self.positions[at].waiting.clear();
+            }
+        }
+        Ok(Some(false))
+    }
+
+    /// A defender who has won keeps to these pairs, each with the leader's state first, and to
+    /// those whose states are alike.
+    pub fn held(&self) -> impl Iterator<Item = [State; 2]> {
+        let held = self.positions.iter().filter(|at| at.is_expanded && at.won.is_none());
+        held.map(|&Position { stand: (states, leader), .. }| {
+            [states[leader], states[leader.other()]]
+        })
+    }
+
+    fn won_start(&self) -> Option<usize> {
+        self.starts.iter().copied().find(|&at| self.positions[at].won.is_some())
+    }
+
+    fn queued(&mut self, stand: Stand) -> usize {
+        let at = *self.numbers.entry(stand).or_insert(self.positions.len());
         if at == self.positions.len() {
-            self.positions.push(Position { states, ..Position::default() });
+            let (is_start, is_queued, is_expanded, won, waiting) = Default::default();
+            self.positions.push(Position { stand, is_start, is_queued, is_expanded, won, waiting });
         }
         let position = &mut self.positions[at];
         if !position.is_expanded && !std::mem::replace(&mut position.is_queued, true) {
@@ -139,25 +197,26 @@ impl Game<'_> {
     }
 
     /// The positions that the challenger may choose after `reply`, unless their states are alike.
-    fn choices(
-        &self,
-        challenge: &Challenge,
-        reply: Reply,
-    ) -> impl Iterator<Item = [State; 2]> + use<> {
-        let (side, before) = (challenge.side, self.positions[challenge.position].states);
-        let position = |own, other| if side == Side::Left { [own, other] } else { [other, own] };
-        let differs = |&[a, b]: &[State; 2]| match self.rules {
+    fn choices(&self, challenge: &Challenge, reply: Reply) -> impl Iterator<Item = Stand> + use<> {
+        let (side, (before, leader)) = (challenge.side, self.positions[challenge.position].stand);
+        let stand = |own, other, leader| {
+            (if side == Side::Left { [own, other] } else { [other, own] }, leader)
+        };
+        let differs = |&([a, b], _): &Stand| match self.rules {
             Rules::Weak(blocks) => blocks.of(a) != blocks.of(b),
             _ => a != b,
         };
-        let after = Some(position(challenge.step.target, reply.target));
-        let midway = reply.via.map(|via| position(before[side], via));
+        let after = Some(match challenge.step {
+            Some(step) => stand(step.target, reply.target, leader),
+            None => stand(before[side], reply.target, leader.other()),
+        });
+        let midway = reply.via.map(|via| stand(before[side], via, leader));
         [after, midway].map(|choice| choice.filter(differs)).into_iter().flatten()
     }
 
     /// The choice after `reply` that was won first.
     fn defeat(&self, challenge: &Challenge, reply: Reply) -> Option<usize> {
-        let known = self.choices(challenge, reply).filter_map(|states| self.numbers.get(&states));
+        let known = self.choices(challenge, reply).filter_map(|stand| self.numbers.get(&stand));
         known.filter_map(|&at| Some((self.positions[at].won?, at))).min().map(|(_, at)| at)
     }
 
@@ -165,15 +224,24 @@ impl Game<'_> {
         /// About what the tables cost for one challenge.
         const WORK_FOR_A_CHALLENGE: usize = 16;
         self.positions[position].is_expanded = true;
-        let (lts, states, first) =
-            (self.lts, self.positions[position].states, self.challenges.len());
+        let (lts, rules, first) = (self.lts, self.rules, self.challenges.len());
+        let (states, leader) = self.positions[position].stand;
         for side in Side::BOTH {
-            if matches!(self.rules, Rules::Simulation(challenger) if challenger != side) {
-                continue;
-            }
-            for &step in lts.steps(states[side]) {
-                let is_loop = step == Step { label: SILENT, target: states[side] };
-                let replies = self.replies(states[side.other()], step.label, is_loop)?;
+            let (own, other) = (states[side], states[side.other()]);
+            let may_challenge = |step: &Step| match rules {
+                _ if side == leader || rules.is_symmetric() => true,
+                Rules::ReadySimulation => lts.steps_labelled(other, step.label).is_empty(),
+                _ => false,
+            };
+            let hands_over = side == leader && matches!(rules, Rules::CoupledSimulation);
+            let steps = lts.steps(own).iter().copied().filter(may_challenge);
+            for step in steps.map(Some).chain(hands_over.then_some(None)) {
+                let call = match step {
+                    Some(step) if rules.is_divergence(own, step) => Call::Divergence,
+                    Some(step) => Call::Label(step.label),
+                    None => Call::Handover,
+                };
+                let replies = self.replies(other, call)?;
                 self.subsets.meter.spend(WORK_FOR_A_CHALLENGE + replies.len())?;
                 let challenge = Challenge { position, side, step, replies, beaten: 0 };
                 let is_open = |&reply: &Reply| self.choices(&challenge, reply).next().is_some();
@@ -183,7 +251,8 @@ impl Game<'_> {
             }
         }
         // The challenge with the fewest replies is tried first, and a visible one before others.
-        self.challenges[first..].sort_by_key(|one| (one.replies.len(), one.step.label == SILENT));
+        let is_silent = |one: &Challenge| one.step.is_none_or(|step| step.label == SILENT);
+        self.challenges[first..].sort_by_key(|one| (one.replies.len(), is_silent(one)));
         let mut ready: VecDeque<_> = (first..self.challenges.len()).map(|new| (new, 0)).collect();
         while let Some((number, reply)) = ready.pop_front() {
             let mut challenge = self.challenges[number].clone();
@@ -197,8 +266,8 @@ impl Game<'_> {
             challenge.beaten += beaten;
             self.challenges[number].beaten = challenge.beaten;
             if let Some(&reply) = challenge.replies.get(challenge.beaten) {
-                for states in self.choices(&challenge, reply) {
-                    let at = self.queued(states);
+                for stand in self.choices(&challenge, reply) {
+                    let at = self.queued(stand);
                     self.positions[at].waiting.push((number, challenge.beaten));
                 }
             } else {
@@ -211,42 +280,60 @@ impl Game<'_> {
         Ok(())
     }
 
-    fn replies(&mut self, from: State, label: Label, is_loop: bool) -> Result<Rc<[Reply]>, Limit> {
-        if let Some(known) = self.replies.get(&(from, label, is_loop)) {
+    fn replies(&mut self, from: State, call: Call) -> Result<Rc<[Reply]>, Limit> {
+        if let Some(known) = self.replies.get(&(from, call)) {
             return Ok(known.clone());
         }
         let (lts, plain) = (self.lts, |target| Reply { via: None, target });
-        let replies: Rc<[Reply]> = match self.rules {
-            Rules::Simulation(_) => {
-                lts.steps_labelled(from, label).iter().map(|step| plain(step.target)).collect()
-            }
-            Rules::Weak(_) => {
-                let mut set = self.subsets.of([from])?;
-                if label != SILENT {
-                    set = self.subsets.after(set, label)?;
-                }
-                self.subsets.members(set).iter().copied().map(plain).collect()
-            }
-            Rules::Branching => {
-                let silently = self.subsets.of([from])?;
-                let stepping = self.subsets.members(silently).iter().flat_map(|&via| {
-                    (lts.steps_labelled(via, label).iter())
-                        .filter(move |step| (label == SILENT && step.target == via) == is_loop)
-                        .map(move |step| Reply { via: Some(via), target: step.target })
-                });
-                let staying = (label == SILENT && !is_loop).then_some(plain(from));
-                staying.into_iter().chain(stepping).collect()
-            }
+        let start = match self.rules.is_weak() {
+            true => self.subsets.of([from]).map(|set| self.subsets.members(set).clone())?,
+            false => [from].into(),
         };
-        self.replies.insert((from, label, is_loop), replies.clone());
+        let stepping = |label| {
+            start.iter().flat_map(move |&via| {
+                let targets = lts.steps_labelled(via, label).iter().map(|step| step.target);
+                targets.map(move |target| Reply { via: Some(via), target })
+            })
+        };
+        let is_loop = |reply: &Reply| reply.via == Some(reply.target);
+        let replies: Rc<[Reply]> = match (call, self.rules) {
+            (Call::Divergence, _) => stepping(SILENT).filter(is_loop).collect(),
+            (Call::Handover, _) => start
+                .iter()
+                .copied()
+                .filter(|&it| lts.silent_steps(it).is_empty())
+                .map(plain)
+                .collect(),
+            (Call::Label(SILENT), Rules::CoupledSimulation) => [plain(from)].into(),
+            (Call::Label(SILENT), Rules::Weak(_)) => start.iter().copied().map(plain).collect(),
+            (Call::Label(SILENT), Rules::Branching) => [plain(from)]
+                .into_iter()
+                .chain(stepping(SILENT).filter(|it| !is_loop(it)))
+                .collect(),
+            (Call::Label(label), Rules::Branching) => stepping(label).collect(),
+            (Call::Label(label), Rules::Weak(_)) => {
+                let ends = self.subsets.of(stepping(label).map(|reply| reply.target))?;
+                self.subsets.members(ends).iter().copied().map(plain).collect()
+            }
+            (
+                Call::Label(label),
+                Rules::Simulation | Rules::ReadySimulation | Rules::CoupledSimulation,
+            ) => stepping(label)
+                .map(|reply| reply.target)
+                .sorted_unstable()
+                .dedup()
+                .map(plain)
+                .collect(),
+        };
+        self.replies.insert((from, call), replies.clone());
         Ok(replies)
     }
 
-    /// The wins that the first position needs, the latest first.
-    fn strategy(&self) -> Vec<Win> {
+    /// If the challenger has won, the wins that its start needs: that one first, and the latest next.
+    pub fn strategy(&self) -> Option<Vec<Win>> {
         let won = self.positions.iter().enumerate().filter_map(|(at, one)| Some((one.won?, at)));
         let mut is_needed = vec![false; self.positions.len()];
-        is_needed[0] = true;
+        is_needed[self.won_start()?] = true;
         let (mut numbers, mut wins) = (vec![0; self.positions.len()], Vec::new());
         for ((_, challenge), at) in won.sorted_unstable().rev() {
             if is_needed[at] {
@@ -256,10 +343,10 @@ impl Game<'_> {
                 replies.iter().for_each(|&(_, next)| is_needed[next] = true);
                 numbers[at] = wins.len();
                 let Challenge { side, step, .. } = *challenge;
-                wins.push(Win { states: self.positions[at].states, side, step, replies });
+                wins.push(Win { states: self.positions[at].stand.0, side, step, replies });
             }
         }
         wins.iter_mut().flat_map(|win| &mut win.replies).for_each(|(_, at)| *at = numbers[*at]);
-        wins
+        Some(wins)
     }
 }

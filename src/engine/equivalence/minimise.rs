@@ -3,12 +3,13 @@
 use itertools::Itertools;
 
 use super::classes::Classes;
+use super::game::{Game, Rules};
 use super::subsets::Subsets;
 use super::weak::weak_bisimulation;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::error::{Error, Result};
 use crate::base::limits::{Budget, Limit, fits_32_bits};
-use crate::model::lts::{Lts, SILENT, Step};
+use crate::model::lts::{Lts, SILENT, Side, State, Step};
 use crate::model::notion::Notion;
 
 /// Fails unless [`minimise`] takes `notion`.
@@ -33,9 +34,16 @@ pub fn minimise(lts: &Lts, notion: Notion, budget: &Budget) -> Result<Lts> {
         Notion::Trace | Notion::WeakTrace => {
             reduced(&determinised(&lts, notion.is_weak(), budget)?, Notion::Bisimulation)?
         }
-        Notion::WeakBisimulation => {
-            let blocks = weak_bisimulation(&lts, None, budget)?;
-            let merged = lts.quotient(blocks.numbers(), blocks.count(), |_| false, budget)?;
+        Notion::Simulation => {
+            reduced(&without_little_brothers(&lts, Rules::Simulation, budget)?, notion)?
+        }
+        Notion::ReadySimulation => {
+            reduced(&without_little_brothers(&lts, Rules::ReadySimulation, budget)?, notion)?
+        }
+        Notion::WeakBisimulation | Notion::DivergencePreservingWeakBisimulation => {
+            let (blocks, diverges) =
+                (weak_bisimulation(&lts, budget)?, |it| lts.has_silent_loop(it));
+            let merged = lts.quotient(blocks.numbers(), blocks.count(), diverges, budget)?;
             without_shortcuts(&merged.reachable_part(), budget)?.reachable_part()
         }
         Notion::Bisimulation
@@ -45,7 +53,10 @@ pub fn minimise(lts: &Lts, notion: Notion, budget: &Budget) -> Result<Lts> {
         | Notion::EqualLength
         | Notion::SimilarLength
         | Notion::FinalState
-        | Notion::Simulation
+        | Notion::CoupledSimulation
+        | Notion::Failures
+        | Notion::ImpossibleFutures
+        | Notion::Language
         | Notion::FailuresDivergence
         | Notion::WeakFailures
         | Notion::CompletedTrace => return Err(not_minimisable(notion)),
@@ -71,25 +82,58 @@ fn determinised(lts: &Lts, is_weak: bool, budget: &Budget) -> Result<Lts, Limit>
     Ok(result)
 }
 
-/// Drops each step for which there is a longer way that shows the same.
-/// `lts` has no silent cycle, and its initial state is the first.
+/// Drops each step whose target is simulated by that of another with the same source and label.
+/// States that simulate each other are then bisimilar. The initial state of `lts` is the first.
+fn without_little_brothers(lts: &Lts, rules: Rules<'_>, budget: &Budget) -> Result<Lts, Limit> {
+    let (mut game, mut meter) = (Game::new(lts, rules, budget), budget.silent_meter());
+    let mut is_simulated = |own: Step, other: Step| {
+        meter.spend(1)?;
+        game.start([([own.target, other.target], Side::Left)]);
+        Ok::<_, Limit>(game.advance(u64::MAX)? == Some(true))
+    };
+    let (mut result, mut row) = (lts.without_states(), Vec::new());
+    for state in lts.states() {
+        for alike in lts.steps(state).chunk_by(|a, b| a.label == b.label) {
+            let mut kept = Vec::new();
+            'brothers: for &step in alike {
+                for at in (0..kept.len()).rev() {
+                    if is_simulated(step, kept[at])? {
+                        continue 'brothers;
+                    }
+                    if is_simulated(kept[at], step)? {
+                        kept.swap_remove(at);
+                    }
+                }
+                kept.push(step);
+            }
+            row.append(&mut kept);
+        }
+        result.push_state(&mut row);
+    }
+    Ok(result.reachable_part())
+}
+
+/// Drops each step for which there is a longer way that shows the same. Silent loops stay.
+/// `lts` has no other silent cycle, and its initial state is the first.
 fn without_shortcuts(lts: &Lts, budget: &Budget) -> Result<Lts, Limit> {
     let (mut result, mut row) = (lts.without_states(), Vec::new());
     let mut subsets = Subsets::new(lts, true, budget);
-    let silent_targets = |state| lts.silent_steps(state).iter().map(|step| step.target);
+    let targets = |state: State, label| {
+        let targets = lts.steps_labelled(state, label).iter().map(|step| step.target);
+        targets.filter(move |&target| label != SILENT || target != state)
+    };
     for state in lts.states() {
         // A lone step has no other way, and this keeps long silent runs linear.
         if let [only] = lts.steps(state) {
             row.push(*only);
         } else {
-            let later = subsets.of(silent_targets(state))?;
+            let later = subsets.of(targets(state, SILENT))?;
             let later = subsets.members(later).clone();
             for alike in lts.steps(state).chunk_by(|a, b| a.label == b.label) {
-                let starting_silently =
-                    later.iter().flat_map(|&state| lts.steps_labelled(state, alike[0].label));
-                let ending_silently = alike.iter().flat_map(|step| silent_targets(step.target));
-                let longer =
-                    subsets.of(starting_silently.map(|step| step.target).chain(ending_silently))?;
+                let label = alike[0].label;
+                let starting_silently = later.iter().flat_map(|&state| targets(state, label));
+                let ending_silently = targets(state, label).flat_map(|it| targets(it, SILENT));
+                let longer = subsets.of(starting_silently.chain(ending_silently))?;
                 let longer = subsets.members(longer);
                 row.extend(alike.iter().filter(|step| longer.binary_search(&step.target).is_err()));
             }

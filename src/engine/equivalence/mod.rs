@@ -12,6 +12,7 @@ pub mod guided;
 pub mod inclusion;
 pub mod minimise;
 pub mod outcomes;
+pub mod portfolio;
 pub mod routes;
 pub mod silence;
 pub mod subsets;

@@ -85,12 +85,4 @@ impl<'a> Subsets<'a> {
     pub fn clear(&mut self) {
         (self.sets, self.numbers, self.successors) = Default::default();
     }
-
-    /// Fails once more than `most` units of work are spent.
-    pub fn allow_work(&self, most: u64) -> Result<(), Limit> {
-        if self.meter.done() > most {
-            return Err(Limit::Capacity { what: "steps of search", most });
-        }
-        Ok(())
-    }
 }

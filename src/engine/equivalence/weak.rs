@@ -4,6 +4,8 @@
 //! steps, and with each label among silent steps, which a backward search finds. Up to 64 blocks
 //! share one search, a bit each, and small blocks go first. Memory stays linear; time is at worst
 //! the product of states and transitions, for each label.
+//!
+//! A silent loop counts as one more label, so a system that keeps its loops keeps its divergences.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -11,26 +13,65 @@ use std::collections::BinaryHeap;
 use super::bisimulation::{Blocks, Partition, Touched};
 use super::silence::Silence;
 use crate::base::limits::{Budget, Limit, Meter};
-use crate::model::lts::{Label, Lts, SILENT, State};
+use crate::model::lts::{Label, Lts, SILENT, State, Step};
 
-/// The classes of weakly bisimilar states of `lts`, which has no silent cycle.
-/// Once the two states of `until_parted` are parted, it stops with coarser blocks.
-pub fn weak_bisimulation(
-    lts: &Lts,
-    until_parted: Option<[State; 2]>,
-    budget: &Budget,
-) -> Result<Blocks, Limit> {
-    budget.reserve(64 * lts.state_count())?;
-    let mut search = Backwards {
-        reversed: lts.reversed(budget)?,
-        component: Silence::of(lts, budget)?.component,
-        bits: vec![0; lts.state_count()],
-        meter: budget.meter("refining blocks"),
-    };
-    let mut partition = Partition::new(Blocks::one(lts.state_count()));
-    // A block waits under its present size. An entry with another size is out of date.
-    let mut queue = BinaryHeap::from([Reverse((lts.state_count(), 0))]);
-    while let Some(&Reverse((smallest, _))) = queue.peek() {
+/// The classes of weakly bisimilar states of `lts`, whose only silent cycles are loops.
+pub fn weak_bisimulation(lts: &Lts, budget: &Budget) -> Result<Blocks, Limit> {
+    let mut refinement = Refinement::new(lts, budget)?;
+    refinement.advance(None, u64::MAX, budget)?;
+    Ok(refinement.blocks())
+}
+
+/// The refinement, with its work so far.
+pub struct Refinement {
+    search: Backwards,
+    partition: Partition,
+    /// A block waits under its present size. An entry with another size is out of date.
+    queue: BinaryHeap<Reverse<(usize, usize)>>,
+}
+
+impl Refinement {
+    /// Starts with one block. The only silent cycles of `lts` are loops.
+    pub fn new(lts: &Lts, budget: &Budget) -> Result<Self, Limit> {
+        budget.reserve(64 * lts.state_count())?;
+        let search = Backwards {
+            reversed: lts.reversed(budget)?,
+            component: Silence::of(lts, budget)?.component,
+            bits: vec![0; lts.state_count()],
+        };
+        let partition = Partition::new(Blocks::one(lts.state_count()));
+        Ok(Refinement { search, partition, queue: [Reverse((lts.state_count(), 0))].into() })
+    }
+
+    /// Goes on for about `work` more steps, or until the `watched` states are parted. Says whether
+    /// they are weakly bisimilar, once that is known. After a limit it is of no more use.
+    pub fn advance(
+        &mut self,
+        watched: Option<[State; 2]>,
+        work: u64,
+        budget: &Budget,
+    ) -> Result<Option<bool>, Limit> {
+        let meter = &mut budget.meter("refining blocks");
+        while !self.partition.blocks.has_parted(watched) {
+            if self.queue.is_empty() {
+                return Ok(Some(true));
+            }
+            if meter.done() > work {
+                return Ok(None);
+            }
+            self.split_by_smallest(meter)?;
+        }
+        Ok(Some(false))
+    }
+
+    /// The blocks so far. States in different blocks are not weakly bisimilar.
+    pub fn blocks(&self) -> Blocks {
+        self.partition.blocks.clone()
+    }
+
+    fn split_by_smallest(&mut self, meter: &mut Meter<'_>) -> Result<(), Limit> {
+        let Refinement { search, partition, queue } = self;
+        let Some(&Reverse((smallest, _))) = queue.peek() else { return Ok(()) };
         let (mut seeds, mut bit) = (Vec::new(), 1u64);
         while let Some(&Reverse((size, block))) = queue.peek()
             && bit != 0
@@ -42,23 +83,21 @@ pub fn weak_bisimulation(
                 bit <<= 1;
             }
         }
-        let silently = search.closure(seeds)?;
+        let silently = search.closure(seeds, meter)?;
         let mut visible: Vec<(Label, State, u64)> = Vec::new();
         for &(state, bits) in &silently {
-            let steps = search.reversed.steps(state).iter().filter(|back| back.label != SILENT);
+            let shows = |back: &&Step| back.label != SILENT || back.target == state;
+            let steps = search.reversed.steps(state).iter().filter(shows);
             visible.extend(steps.map(|back| (back.label, back.target, bits)));
         }
         visible.sort_unstable_by_key(|&(label, ..)| label);
-        split(&mut partition, &silently, &mut queue);
+        split(partition, &silently, queue);
         for steps in visible.chunk_by(|a, b| a.0 == b.0) {
-            let reaching = search.closure(steps.iter().map(|&(_, state, bits)| (state, bits)))?;
-            split(&mut partition, &reaching, &mut queue);
+            let seeds = steps.iter().map(|&(_, state, bits)| (state, bits));
+            split(partition, &search.closure(seeds, meter)?, queue);
         }
-        if until_parted.is_some_and(|[a, b]| partition.blocks.of(a) != partition.blocks.of(b)) {
-            break;
-        }
+        Ok(())
     }
-    Ok(partition.blocks)
 }
 
 /// Parts the states of each block by their bits, and queues every part.
@@ -82,19 +121,19 @@ fn split(
     }
 }
 
-struct Backwards<'a> {
+struct Backwards {
     reversed: Lts,
     component: Vec<u32>,
     /// All zero between searches.
     bits: Vec<u64>,
-    meter: Meter<'a>,
 }
 
-impl Backwards<'_> {
+impl Backwards {
     /// Each state that reaches a seed silently, with the bits of all the seeds that it reaches.
     fn closure(
         &mut self,
         seeds: impl IntoIterator<Item = (State, u64)>,
+        meter: &mut Meter<'_>,
     ) -> Result<Vec<(State, u64)>, Limit> {
         let (mut queue, mut reaching) = (BinaryHeap::new(), Vec::new());
         let mut arriving: Vec<(State, u64)> = seeds.into_iter().collect();
@@ -108,10 +147,10 @@ impl Backwards<'_> {
             // Its silent successors have lower components, so its bits are all there.
             let Some(Reverse((_, state))) = queue.pop() else { return Ok(reaching) };
             let bits = std::mem::take(&mut self.bits[state as usize]);
-            self.meter.spend(1 + self.reversed.steps(state).len())?;
+            meter.spend(1 + self.reversed.steps(state).len())?;
             reaching.push((state, bits));
-            arriving
-                .extend(self.reversed.silent_steps(state).iter().map(|back| (back.target, bits)));
+            let sources = self.reversed.silent_steps(state).iter().map(|back| back.target);
+            arriving.extend(sources.filter(|&source| source != state).map(|source| (source, bits)));
         }
     }
 }

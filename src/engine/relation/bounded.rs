@@ -138,7 +138,7 @@ fn improve(
 }
 
 /// The partition whose similar-length is `notion`, or else follows from it. Labels add up to the
-/// outcome, so every notion that keeps weak traces implies final-state.
+/// outcome, so every notion that keeps the language implies final-state.
 fn refuting_partition(notion: Notion, partition: &TimePartition) -> Option<TimePartition> {
     Some(match notion {
         Notion::SimilarLength => partition.clone(),
@@ -152,7 +152,13 @@ fn refuting_partition(notion: Notion, partition: &TimePartition) -> Option<TimeP
         | Notion::Trace
         | Notion::WeakFailures
         | Notion::CompletedTrace
-        | Notion::WeakTrace => TimePartition::Fixed(Cells::whole()),
+        | Notion::WeakTrace
+        | Notion::DivergencePreservingWeakBisimulation
+        | Notion::CoupledSimulation
+        | Notion::ReadySimulation
+        | Notion::Failures
+        | Notion::ImpossibleFutures
+        | Notion::Language => TimePartition::Fixed(Cells::whole()),
         // It allows anything after a divergence, so outcomes do not refute it.
         Notion::FailuresDivergence => return None,
     })

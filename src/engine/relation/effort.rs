@@ -3,6 +3,7 @@
 use super::Finding;
 use crate::base::error::{Error, Result};
 use crate::base::limits::Budget;
+use crate::engine::equivalence::portfolio::modest_work;
 use crate::model::dialogue::View;
 use crate::model::lts::Lts;
 use crate::model::notion::{Notion, Verdict};
@@ -17,9 +18,9 @@ pub struct Effort {
 impl Effort {
     pub const DEFAULT: Effort = Effort { is_unlimited: false };
 
-    /// What a search gets on `lts` by default, and always if there is another to fall back on.
+    /// What a search gets on `lts` by default.
     pub fn modest(lts: &Lts) -> u64 {
-        (1 << 25) + 32 * lts.step_count() as u64
+        modest_work(lts)
     }
 
     /// `budget` with at most `steps` for each search, unless the user has lifted that.

@@ -8,6 +8,7 @@ use super::{Finding, Relation, Sides};
 use crate::base::error::{Error, Result};
 use crate::base::limits::{Budget, Limit, Share};
 use crate::engine::equivalence::bisimulation::distinction;
+use crate::engine::equivalence::classes::Reductions;
 use crate::engine::explore::Exploration;
 use crate::engine::generation::{Origin, Size, StateSpace, WHOLE};
 use crate::model::dialogue::View;
@@ -57,7 +58,8 @@ pub fn decide<'a>(
     relation.sizes = Some(*sizes);
 
     let (demand, concretiser) = (relation.demand, Concretiser::new(origins, pair, view, budget));
-    let mut judge = Judge { pair, demand, concretiser, are_bisimilar: false, budget };
+    let reductions = Reductions::of(pair, budget);
+    let mut judge = Judge { pair, reductions, demand, concretiser, are_bisimilar: false, budget };
     let undecided = |notions: &[Notion], limit: Limit| {
         notions.iter().map(|&notion| Finding::undecided(notion, view, &limit)).collect_vec()
     };

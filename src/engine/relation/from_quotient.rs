@@ -8,11 +8,11 @@ use crate::base::error::{Error, Result};
 use crate::base::limits::{Budget, Meter};
 use crate::engine::equivalence::classes::Reduced;
 use crate::engine::equivalence::game::{Reply, Rules, Win};
-use crate::engine::equivalence::inclusion::{Difference, Fault};
+use crate::engine::equivalence::inclusion::{Difference, Fault, Futures};
 use crate::engine::equivalence::routes::Route;
 use crate::engine::equivalence::subsets::Subsets;
 use crate::engine::utterance::Utterance;
-use crate::model::lts::{SILENT, Side, State, Step};
+use crate::model::lts::{Label, SILENT, Side, State, Step};
 use crate::model::notion::Notion;
 
 fn lost() -> Error {
@@ -31,12 +31,21 @@ impl Concretiser<'_> {
         let (lts, state) = (pair.lts(), steps.last().map_or(pair.initial(side), |s| s.target));
         let mut subsets = Subsets::new(lts, is_weak, self.budget);
         let mut others = subsets.of([pair.initial(side.other())])?;
-        for step in steps.iter().filter(|step| !is_weak || step.label != SILENT) {
-            others = subsets.after(others, step.label)?;
+        let mut followed = 0;
+        for step in &steps {
+            if !is_weak || step.label != SILENT {
+                others = subsets.after(others, step.label)?;
+            }
+            followed += usize::from(!subsets.members(others).is_empty());
         }
+        let ends = matches!(fault, Fault::Step(step) if step.is_termination(state));
         let others = subsets.members(others).clone();
         let gap = match fault {
-            Fault::Step(step) if step.is_termination(state) => {
+            Fault::Step(step) if others.is_empty() => {
+                steps.extend((!ends).then_some(step));
+                Gap::CannotReachEnd { followed }
+            }
+            Fault::Step(step) if ends => {
                 Gap::CannotEnd(self.alternatives(&others, step.label, is_weak)?)
             }
             Fault::Step(step) => {
@@ -46,14 +55,16 @@ impl Concretiser<'_> {
             Fault::Stuck => Gap::CannotStop(self.alternatives(&others, SILENT, is_weak)?),
             Fault::Refusal => {
                 let mut refused = Vec::new();
-                for &other in others.iter().filter(|&&other| lts.silent_steps(other).is_empty()) {
+                for &other in
+                    others.iter().filter(|&&it| !is_weak || lts.silent_steps(it).is_empty())
+                {
                     let mut offered = lts.steps(other).iter().map(|step| step.label);
                     if !offered.clone().any(|label| refused.contains(&label)) {
                         refused.extend(offered.find(|&l| lts.steps_labelled(state, l).is_empty()));
                     }
                 }
-                let refused = refused.iter().sorted().map(|&label| lts.label(label).to_owned());
-                Gap::CannotRefuse { refused: refused.collect() }
+                refused.sort_unstable();
+                Gap::CannotRefuse { refused: lts.texts(&refused) }
             }
             Fault::Divergence => {
                 let lasso = reduced.lasso(state, None, &mut subsets.meter)?.ok_or_else(lost)?;
@@ -61,8 +72,16 @@ impl Concretiser<'_> {
                 steps.extend(lasso.before.into_iter().chain(lasso.step).chain(lasso.after));
                 Gap::CannotDiverge { cycle }
             }
+            Fault::Future => {
+                let classes = others.iter().map(|&other| reduced.classes.of(other));
+                let futures = Futures::new(reduced, self.budget)?.impossible(
+                    reduced.classes.of(state),
+                    &classes.sorted().dedup().collect_vec(),
+                )?;
+                Gap::CannotRuleOut { futures: futures.iter().map(|it| lts.texts(it)).collect() }
+            }
         };
-        self.witness(side, &steps, matches!(gap, Gap::CannotEnd(_)), gap)
+        self.witness(side, &steps, ends, gap)
     }
 
     /// The start of the tree that unfolds from the first of `wins`.
@@ -86,16 +105,18 @@ impl Concretiser<'_> {
                 challenges[earlier].answers[answer].defeat = Some(position);
             }
             let (side, other, mut after) = (win.side, win.side.other(), before.clone());
-            let is_endless = matches!(rules, Rules::Branching)
-                && win.step == Step { label: SILENT, target: win.states[side] };
-            let play = Play { reduced, rules, win, is_endless };
-            let own = Reply { via: Some(win.states[side]), target: win.step.target };
+            let is_endless = win.step.is_some_and(|it| rules.is_divergence(win.states[side], it));
+            // To hand over is to stay in place, and the replies to it are silent.
+            let step = win.step.unwrap_or(Step { label: SILENT, target: win.states[side] });
+            let play = Play { reduced, rules, label: step.label, is_endless };
+            let own = Reply { via: win.step.map(|_| win.states[side]), target: step.target };
             let route = play.route(before[side].state, own, &mut meter)?;
             let mut challenge = Challenge {
                 before: self.walk(&mut after[side], &route.before)?,
                 step: self.walk(&mut after[side], &route.step)?.pop().filter(|s| !s.is_ending()),
                 after: self.walk(&mut after[side], &route.after)?,
                 is_endless,
+                hands_over: win.step.is_none(),
                 more_answers: win.replies.len().saturating_sub(MOST_ANSWERS),
                 ..Challenge::new(side)
             };
@@ -105,7 +126,7 @@ impl Concretiser<'_> {
                 let route = play.route(before[other].state, reply, &mut meter)?;
                 told += 1 + route.before.len() + route.after.len();
                 let next = wins[defeat].states;
-                let goes_back = (next[side], next[other]) != (win.step.target, reply.target);
+                let goes_back = (next[side], next[other]) != (step.target, reply.target);
                 let (answer, [midway, end]) = self.answer(before[other].clone(), &route)?;
                 let mut at = if goes_back { before.clone() } else { after.clone() };
                 at[other] = if goes_back { midway } else { end };
@@ -114,11 +135,11 @@ impl Concretiser<'_> {
             }
             pending[first_pending..].reverse();
             if win.replies.is_empty() && !is_endless {
-                let is_weak = !matches!(rules, Rules::Simulation(_));
+                let is_weak = rules.is_weak();
                 let mut subsets = Subsets::new(reduced.pair.lts(), is_weak, self.budget);
                 let others = subsets.of([before[other].state])?;
                 challenge.instead =
-                    Some(self.alternatives(subsets.members(others), win.step.label, is_weak)?);
+                    Some(self.alternatives(subsets.members(others), step.label, is_weak)?);
             }
             challenges.push(challenge);
         }
@@ -139,21 +160,19 @@ impl Concretiser<'_> {
 struct Play<'a> {
     reduced: &'a Reduced<'a>,
     rules: Rules<'a>,
-    win: &'a Win,
+    label: Label,
     is_endless: bool,
 }
 
 impl Play<'_> {
     /// The steps from `from` that make the challenge or one reply to it.
     fn route(&self, from: State, reply: Reply, meter: &mut Meter<'_>) -> Result<Route> {
-        let (reduced, wanted) = (self.reduced, Step { target: reply.target, ..self.win.step });
-        let route = match (reply.via, self.rules) {
+        let (reduced, wanted) = (self.reduced, Step { label: self.label, target: reply.target });
+        let route = match (reply.via, self.rules.is_weak()) {
             (Some(via), _) if self.is_endless => reduced.lasso(from, Some(via), meter)?,
             (Some(via), _) => reduced.route(from, via, wanted, meter)?,
-            (None, Rules::Simulation(_)) => {
-                reduced.route(from, reduced.classes.of(from), wanted, meter)?
-            }
-            (None, _) => reduced.weak_route(from, wanted.label, wanted.target, meter)?,
+            (None, false) => reduced.route(from, reduced.classes.of(from), wanted, meter)?,
+            (None, true) => reduced.weak_route(from, wanted.label, wanted.target, meter)?,
         };
         route.ok_or_else(lost)
     }

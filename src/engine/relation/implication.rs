@@ -96,6 +96,9 @@ pub fn conclude(relation: &mut Relation<'_>, budget: &Budget) -> Result<()> {
                 continue;
             }
         }
+        if (notion, premise.verdict) == (Notion::Language, Verdict::Equivalent) {
+            finding.vacuous = vacuity(relation, budget)?.and_then(|it| it.for_notion(notion));
+        }
         finding.engine = premise.engine;
         if let Some(Evidence::Relation(_) | Evidence::SameDeclarations(_)) =
             premise.evidence.as_deref()

@@ -8,7 +8,7 @@ use crate::base::limits::Budget;
 use crate::engine::answer::Vacuity;
 use crate::engine::equivalence::attacker_strategy::attacker_strategy;
 use crate::engine::equivalence::bisimulation::{Distinction, bisimulation};
-use crate::engine::equivalence::classes::{Classes, Reduced};
+use crate::engine::equivalence::classes::{Classes, Reduced, Reductions};
 use crate::engine::equivalence::guided::soonest;
 use crate::engine::equivalence::outcomes::{Endings, Mismatch};
 use crate::engine::equivalence::traces::{Search, distinguishing_trace};
@@ -19,6 +19,7 @@ use crate::model::time_partition::{Cell, TimePartition};
 
 pub(super) struct Judge<'a> {
     pub pair: &'a Pair,
+    pub reductions: Reductions<'a>,
     pub demand: Demand<'a>,
     pub concretiser: Concretiser<'a>,
     /// Whether the two sides are known to be bisimilar.
@@ -39,9 +40,9 @@ impl<'a> Judge<'a> {
 
     pub(super) fn beyond_the_chain(&mut self, notion: Notion) -> Result<Finding> {
         let decision = self.decision(notion);
-        match if self.are_bisimilar { Ok(None) } else { decision.refute(self.pair) } {
+        match if self.are_bisimilar { Ok(None) } else { decision.refute(&mut self.reductions) } {
             Ok(None) => Ok(Finding {
-                vacuous: (!self.are_bisimilar).then(|| decision.vacuity(self.pair)).flatten(),
+                vacuous: decision.vacuity(&mut self.reductions, self.are_bisimilar),
                 ..Finding::new(notion, self.demand.view, Verdict::Equivalent)
             }),
             Ok(Some(refutation)) => self.different(notion, |judge, finding| {

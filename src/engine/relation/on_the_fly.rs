@@ -154,7 +154,7 @@ impl<'a, 'b> Trial<'a, 'b> {
             Game::Bisimilar(vacuous) => {
                 let holds = |&notion: &Notion| Finding {
                     bisimilar_in: Some(view),
-                    vacuous: vacuous.filter(|_| notion.needs_outcomes()),
+                    vacuous: vacuous.and_then(|it| it.for_notion(notion)),
                     cut: (notion == Notion::SimilarLength
                         && *self.demand.partition == TimePartition::Any)
                         .then_some(2),

@@ -1,24 +1,26 @@
-//! The notions beyond the chain: traces, failures, simulation and the weaker bisimulations.
+//! The notions beyond the chain: traces, failures, simulations and the weaker bisimulations.
 //!
 //! Each verdict comes first, from the quotient alone. The explanation is found afterwards, so a
 //! limit that stops it leaves the verdict as it is.
+
+use std::rc::Rc;
 
 use itertools::Itertools;
 
 use super::concretiser::Concretiser;
 use super::{Effort, Finding, Listing};
 use crate::base::error::{Error, Result};
-use crate::base::limits::{Budget, Limit};
+use crate::base::limits::Budget;
 use crate::engine::answer::Vacuity;
 use crate::engine::equivalence::bisimulation::{Blocks, lockstep};
 use crate::engine::equivalence::branching::are_branching_bisimilar;
-use crate::engine::equivalence::classes::{Classes, Reduced};
-use crate::engine::equivalence::game::{Rules, Win, Winner, play};
+use crate::engine::equivalence::classes::{Classes, Reduced, Reductions};
+use crate::engine::equivalence::game::{Rules, Win, winning_strategy};
 use crate::engine::equivalence::guided::{despite_silence, soonest_despite_silence};
 use crate::engine::equivalence::inclusion::{Goal, Inclusion};
+use crate::engine::equivalence::portfolio::{Algorithm, Settled, settle, simulation_rules};
 use crate::engine::equivalence::silence::Silence;
 use crate::engine::equivalence::traces::{DistinguishingTrace, Search};
-use crate::engine::equivalence::weak::weak_bisimulation;
 use crate::model::lts::{Pair, Side};
 use crate::model::notion::Notion;
 
@@ -44,27 +46,34 @@ enum Ground<'a> {
     /// The initial states are in different classes, and perhaps this run shows it.
     Parted(Option<DistinguishingTrace>),
     /// A run shows it, and one was found in so many steps.
-    Run(Reduced<'a>, u64),
-    WeakBlocks(Reduced<'a>, Blocks),
-    Simulation(Reduced<'a>, Side, Vec<Win>),
+    Run(Rc<Reduced<'a>>, u64),
+    WeakBlocks(Rc<Reduced<'a>>, Blocks),
+    Simulation(Rc<Reduced<'a>>, Rules<'static>, Vec<Win>),
 }
 
 /// Whether a behavioural notion holds both ways.
 pub fn holds(notion: Notion, pair: &Pair, budget: &Budget) -> Result<bool> {
     Ok(Decision { notion, sides: &Side::BOTH, all: None, effort: Effort::DEFAULT, budget }
-        .refute(pair)?
+        .refute(&mut Reductions::of(pair, budget))?
         .is_none())
+}
+
+fn no_argument() -> Error {
+    Error::internal("a difference has no argument")
 }
 
 impl Decision<'_> {
     /// Decides the notion: `None` if it holds.
-    pub fn refute<'a>(self, pair: &'a Pair) -> Result<Option<Refutation<'a>>> {
-        let Decision { notion, budget, .. } = self;
+    pub fn refute<'a>(self, reductions: &mut Reductions<'a>) -> Result<Option<Refutation<'a>>> {
+        let (Decision { notion, budget, .. }, pair) = (self, reductions.pair);
+        if notion.needs_outcomes() || !notion.is_behavioural() {
+            return Err(Error::internal(format!("`{notion}` is not about behaviour")));
+        }
         let paired = lockstep(pair, notion.is_weak(), budget)?;
         if matches!(paired, Search::Same) {
             return Ok(None);
         }
-        if self.is_branching() {
+        if self.notion.is_branching() {
             let run = match paired {
                 Search::Found(run) => despite_silence(pair, run, budget)?,
                 _ => None,
@@ -73,42 +82,33 @@ impl Decision<'_> {
                 run.is_some() || !are_branching_bisimilar(pair, notion.sees_divergence(), budget)?;
             return Ok(is_parted.then_some(Refutation { pair, ground: Ground::Parted(run) }));
         }
-        let classes = Classes::respecting(notion, pair.lts(), budget)?;
-        let [left, right] = classes.initial(pair);
-        let ground = match notion {
-            _ if left == right => None,
-            Notion::Simulation => self.simulation(Reduced::new(pair, classes, budget)?)?,
-            Notion::WeakBisimulation => self.weak(Reduced::new(pair, classes, budget)?)?,
-            Notion::Trace
-            | Notion::WeakTrace
-            | Notion::CompletedTrace
-            | Notion::WeakFailures
-            | Notion::FailuresDivergence => {
-                let reduced = Reduced::new(pair, classes, budget)?;
-                self.work_to_separate(&reduced, u64::MAX)?.map(|work| Ground::Run(reduced, work))
+        let Some(reduced) = reductions.respecting(notion)? else { return Ok(None) };
+        // The classes are this notion's own.
+        if notion == Notion::Bisimulation {
+            return Ok(Some(Refutation { pair, ground: Ground::Parted(None) }));
+        }
+        let Settled { holds, by } = settle(&reduced, notion, self.sides, budget)?;
+        let ground = match by {
+            _ if holds => return Ok(None),
+            Algorithm::Search(search) => Some(Ground::Run(reduced.clone(), search.work())),
+            Algorithm::Refinement(blocks) => {
+                blocks.map(|it| Ground::WeakBlocks(reduced.clone(), it))
             }
-            // The classes are these notions' own.
-            Notion::Bisimulation
-            | Notion::BranchingBisimulation
-            | Notion::DivergencePreservingBranchingBisimulation => Some(Ground::Parted(None)),
-            Notion::Syntactic
-            | Notion::EqualLength
-            | Notion::SimilarLength
-            | Notion::FinalState => {
-                return Err(Error::internal(format!("`{notion}` is not about behaviour")));
-            }
+            Algorithm::Game(game) => (simulation_rules(notion).zip(game.strategy()))
+                .map(|(rules, wins)| Ground::Simulation(reduced.clone(), rules, wins)),
         };
-        Ok(ground.map(|ground| Refutation { pair, ground }))
-    }
-
-    fn is_branching(self) -> bool {
-        use Notion::{BranchingBisimulation, DivergencePreservingBranchingBisimulation};
-        matches!(self.notion, BranchingBisimulation | DivergencePreservingBranchingBisimulation)
+        Ok(Some(Refutation { pair, ground: ground.ok_or_else(no_argument)? }))
     }
 
     /// Why the notion, which holds, says less than it seems to.
-    pub fn vacuity(self, pair: &Pair) -> Option<Vacuity> {
-        if self.notion != Notion::FailuresDivergence {
+    pub fn vacuity(self, reductions: &mut Reductions<'_>, are_bisimilar: bool) -> Option<Vacuity> {
+        let pair = reductions.pair;
+        if self.notion == Notion::Language {
+            let can_end =
+                |&side: &Side| pair.lts().can_end(pair.lts().reachable_from(pair.initial(side)));
+            return (!self.sides.iter().any(can_end)).then_some(Vacuity::EmptyLanguage);
+        }
+        if self.notion != Notion::FailuresDivergence || are_bisimilar {
             return None;
         }
         let budget = &self.effort.within(8 * Effort::modest(pair.lts()), self.budget);
@@ -116,40 +116,10 @@ impl Decision<'_> {
         if can_diverge == Ok(false) {
             return None;
         }
-        match (Decision { notion: Notion::WeakFailures, budget, ..self }).refute(pair) {
+        match (Decision { notion: Notion::WeakFailures, budget, ..self }).refute(reductions) {
             Ok(refutation) => refutation.map(|_| Vacuity::Divergence),
             Err(_) => Some(Vacuity::PerhapsDivergence),
         }
-    }
-
-    /// How many steps it took to find a separating run, if there is one.
-    fn work_to_separate(self, reduced: &Reduced<'_>, most_work: u64) -> Result<Option<u64>, Limit> {
-        let mut inclusion = Inclusion::new(reduced, self.notion, Goal::Verdict, self.budget)?;
-        inclusion.search(self.sides, most_work)?;
-        Ok((inclusion.count() > 0).then(|| inclusion.work()))
-    }
-
-    fn simulation(self, reduced: Reduced<'_>) -> Result<Option<Ground<'_>>, Limit> {
-        for &side in self.sides {
-            let rules = Rules::Simulation(side);
-            if let Winner::Challenger(wins) =
-                play(&reduced.lts, rules, reduced.initial, u64::MAX, self.budget)?
-            {
-                return Ok(Some(Ground::Simulation(reduced, side, wins)));
-            }
-        }
-        Ok(None)
-    }
-
-    fn weak(self, reduced: Reduced<'_>) -> Result<Option<Ground<'_>>, Limit> {
-        // A short trace often shows a difference long before the refinement would.
-        if let Ok(Some(work)) = self.work_to_separate(&reduced, Effort::modest(reduced.pair.lts()))
-        {
-            return Ok(Some(Ground::Run(reduced, work)));
-        }
-        let blocks = weak_bisimulation(&reduced.lts, Some(reduced.initial), self.budget)?;
-        let [left, right] = reduced.initial.map(|state| blocks.of(state));
-        Ok((left != right).then_some(Ground::WeakBlocks(reduced, blocks)))
     }
 
     /// Gives `finding` a dialogue if there is one, and otherwise an argument.
@@ -169,7 +139,7 @@ impl Decision<'_> {
                 return is_found.then_some(()).ok_or_else(|| Error::internal("a run was lost"));
             }
             Ground::Parted(run) => {
-                if self.is_branching() && self.all.is_none() && self.sides == Side::BOTH {
+                if self.notion.is_branching() && self.all.is_none() && self.sides == Side::BOTH {
                     let found = if run.is_some() {
                         run
                     } else {
@@ -183,10 +153,8 @@ impl Decision<'_> {
                 let classes = Classes::respecting(self.notion, pair.lts(), &within(8 * modest))?;
                 (&Reduced::new(pair, classes, self.budget)?, Rules::Branching, None)
             }
-            Ground::WeakBlocks(reduced, blocks) => (reduced, Rules::Weak(blocks), None),
-            Ground::Simulation(reduced, side, wins) => {
-                (reduced, Rules::Simulation(*side), Some(wins))
-            }
+            Ground::WeakBlocks(reduced, blocks) => (&**reduced, Rules::Weak(blocks), None),
+            Ground::Simulation(reduced, rules, wins) => (&**reduced, *rules, Some(wins)),
         };
         let same_dialogues = match self.dialogues(reduced, modest, concretiser, finding) {
             Ok(true) => return Ok(()),
@@ -196,10 +164,8 @@ impl Decision<'_> {
         };
         let wins = match wins {
             Some(wins) => wins,
-            None => match play(&reduced.lts, rules, reduced.initial, u64::MAX, &within(modest))? {
-                Winner::Challenger(wins) => &{ wins },
-                Winner::Defender(_) => return Err(Error::internal("a difference has no argument")),
-            },
+            None => &winning_strategy(&reduced.lts, rules, reduced.initial, &within(modest))?
+                .ok_or_else(no_argument)?,
         };
         finding.argument =
             Some(concretiser.strategy(reduced, rules, wins, same_dialogues, &within(modest))?);

@@ -107,6 +107,17 @@ pub enum Gap {
         /// How many of the last steps form the cycle.
         cycle: usize,
     },
+    /// It cannot rule out as much here as this side does.
+    CannotRuleOut {
+        /// Weak traces, as their labels. This side can go on with none of them, and the other side
+        /// with at least one wherever it is.
+        futures: Vec<Vec<String>>,
+    },
+    /// It cannot follow the dialogue as far as here, where this side can end.
+    CannotReachEnd {
+        /// How many of the moves it can follow.
+        followed: usize,
+    },
     /// It does not reach the outcome at any length in the cell.
     NoOutcome {
         /// The lengths in question.
@@ -170,7 +181,7 @@ pub struct Argument {
 pub struct Challenge {
     /// Who makes it.
     pub side: Side,
-    /// The step, or `None` for ending the dialogue.
+    /// The step, or `None` for ending the dialogue or handing over.
     pub step: Option<Utterance>,
     /// The silent steps that lead up to it.
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -181,6 +192,9 @@ pub struct Challenge {
     /// Whether the step and those after it are a silent cycle, to be repeated for ever.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub is_endless: bool,
+    /// Whether it makes no step, but hands the lead to the other side, which first steps silently.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub hands_over: bool,
     /// The answers, one for each class of bisimilar results.
     pub answers: Vec<Answer>,
     /// How many further answers fail too, and are not listed.
@@ -193,8 +207,19 @@ pub struct Challenge {
 impl Challenge {
     /// Ending the dialogue, with no answer yet.
     pub fn new(side: Side) -> Self {
-        let (step, before, after, is_endless, answers, more_answers, instead) = Default::default();
-        Challenge { side, step, before, after, is_endless, answers, more_answers, instead }
+        let (step, before, after, is_endless, hands_over, answers, more_answers, instead) =
+            Default::default();
+        Challenge {
+            side,
+            step,
+            before,
+            after,
+            is_endless,
+            hands_over,
+            answers,
+            more_answers,
+            instead,
+        }
     }
 }
 

@@ -95,6 +95,11 @@ impl Lts {
         self.steps_labelled(state, END).iter().any(|step| step.target == state)
     }
 
+    /// Whether one of `states` has a step labelled `END`, be it a loop or not.
+    pub(crate) fn can_end(&self, states: impl IntoIterator<Item = State>) -> bool {
+        states.into_iter().any(|state| !self.steps_labelled(state, END).is_empty())
+    }
+
     /// The text of every label, by number. Some may be on no transition.
     pub fn labels(&self) -> &[String] {
         &self.labels
@@ -110,11 +115,21 @@ impl Lts {
         &self.labels[label as usize]
     }
 
+    /// The text of each of `labels`.
+    pub(crate) fn texts(&self, labels: &[Label]) -> Vec<String> {
+        labels.iter().map(|&label| self.label(label).to_owned()).collect()
+    }
+
     /// The states that a run can reach, nearest first.
     pub(crate) fn reachable(&self) -> Vec<State> {
+        self.reachable_from(self.initial)
+    }
+
+    /// The states that a run from `start` can reach, nearest first.
+    pub(crate) fn reachable_from(&self, start: State) -> Vec<State> {
         let mut seen = vec![false; self.state_count()];
-        seen[self.initial as usize] = true;
-        let mut order = vec![self.initial];
+        seen[start as usize] = true;
+        let mut order = vec![start];
         let mut next = 0;
         while let Some(&state) = order.get(next) {
             next += 1;

@@ -66,6 +66,22 @@ fn demand(notion: Notion) -> &'static str {
         Notion::Simulation => {
             "Every step is answered with a like one, after which the same holds again."
         }
+        Notion::DivergencePreservingWeakBisimulation => {
+            "Weak bisimulation in which endless silent runs are matched too."
+        }
+        Notion::CoupledSimulation => {
+            "Simulation that passes over silent steps, in which the two can always change roles."
+        }
+        Notion::ReadySimulation => "Simulation in which both sides always offer the same steps.",
+        Notion::Failures => {
+            "Each sequence of steps is matched, silent ones included, and so is what can be refused after it."
+        }
+        Notion::ImpossibleFutures => {
+            "Each sequence of visible steps is matched, and so are the ways to go on that it can rule out."
+        }
+        Notion::Language => {
+            "Each sequence of visible steps after which the dialogue can end is matched."
+        }
         Notion::Trace => "Each sequence of steps is matched, silent ones included.",
         Notion::FailuresDivergence => {
             "Weak failures in which anything may follow an endless silent run."

@@ -17,7 +17,7 @@ use crate::model::notion::{Notion, Verdict};
 use crate::testing::certificates::document;
 use crate::testing::definitions::holds;
 use crate::testing::random_lts::{Sketch, borderline_pairs};
-use crate::testing::spectrum::BEHAVIOURAL;
+use crate::testing::spectrum::behavioural;
 use crate::testing::{budget, exactly, model};
 
 fn automaton(lts: &Lts) -> Document {
@@ -69,7 +69,7 @@ fn true_claims_verify_and_their_evidence_proves_nothing_false() {
     let cases = (borderline_pairs(6), any::<bool>(), any::<u64>().no_shrink());
     let outcome = TestRunner::new(exactly(300)).run(&cases, |(sketches, is_one_way, forgery)| {
         let (systems, mut rng) = (sketches.each_ref().map(Sketch::lts), Rng::with_seed(forgery));
-        let certificate = certified(systems.each_ref().map(automaton), &BEHAVIOURAL, is_one_way);
+        let certificate = certified(systems.each_ref().map(automaton), &behavioural(), is_one_way);
         assert!(is_valid(&certificate));
 
         let mut relabelled = systems.clone();
@@ -85,7 +85,7 @@ fn true_claims_verify_and_their_evidence_proves_nothing_false() {
             (forged.inputs, forged.options.one_way) =
                 (systems.iter().map(automaton).collect(), is_one_way);
             for claim in &certificate.claims {
-                for notion in [claim.notion, BEHAVIOURAL[rng.usize(..BEHAVIOURAL.len())]] {
+                for notion in [claim.notion, rng.choice(behavioural()).unwrap()] {
                     let verdict = false_verdict(&pair, notion, &forged);
                     let claim = Claim { notion, verdict, ..claim.clone() };
                     assert!(!is_valid(&with_only(&forged, claim)), "{notion}");
@@ -101,7 +101,7 @@ fn true_claims_verify_and_their_evidence_proves_nothing_false() {
         Ok(())
     });
     outcome.unwrap_or_else(|failure| panic!("{failure}"));
-    assert!(kinds.borrow().len() >= 5);
+    assert!(kinds.borrow().len() >= 7);
 }
 
 /// A `left` and a `right` system, in the lines of an `.aut` file with six states.
@@ -120,6 +120,9 @@ fn a_proof_with_a_part_missing_is_refused() {
         ([early, late], Notion::Simulation, true),
         ([late, early], Notion::Simulation, true),
         ([late, early], Notion::Trace, false),
+        ([late, early], Notion::CoupledSimulation, true),
+        ([late, early], Notion::ImpossibleFutures, true),
+        ([early, late], Notion::ImpossibleFutures, true),
         ([late, early], Notion::CompletedTrace, false),
         ([early, late], Notion::WeakFailures, true),
         ([late, early], Notion::WeakBisimulation, false),
@@ -136,6 +139,8 @@ fn a_proof_with_a_part_missing_is_refused() {
             Proof::Simulation(pairs) | Proof::Inclusion { pairs, .. } => drop(pairs.pop()),
             Proof::Strategy(attacks) => drop(attacks.remove(0)),
             Proof::Trace { labels, .. } => labels.clear(),
+            Proof::Futures { traces, .. } => traces.clear(),
+            Proof::ImpossibleFuture { futures, .. } => futures.clear(),
             Proof::WeakBisimulation(blocks) => blocks.fill(0),
             Proof::SameClass => panic!("the systems are too alike"),
         }

@@ -43,6 +43,7 @@ fn questions() -> impl Strategy<Value = Question> {
                 let has_outcomes = view.holdings.is_some() && !ignore_end;
                 notion.is_behavioural()
                     && (has_outcomes || !notion.needs_outcomes())
+                    && !(ignore_end && notion.needs_termination())
                     && (!is_one_way || Notion::PREORDERS.contains(notion))
             };
             let notions = Notion::all()

@@ -32,13 +32,23 @@ fn walk<'a>(pair: &Pair, from: State, steps: impl IntoIterator<Item = &'a Uttera
 fn check_witness(pair: &Pair, notion: Notion, witness: &Witness) {
     let (lts, is_weak) = (pair.lts(), notion.is_weak());
     let end = walk(pair, pair.initial(witness.side), &witness.steps);
-    let ending = matches!(witness.gap, Gap::CannotEnd(_)).then_some(END);
+    let ending =
+        matches!(witness.gap, Gap::CannotEnd(_) | Gap::CannotReachEnd { .. }).then_some(END);
     assert!(ending.is_none() || lts.is_terminating(end));
     let trace = witness.steps.iter().map(|step| label(pair, step)).chain(ending);
     let start = silently(lts, [pair.initial(witness.side.other())].into(), is_weak);
     let others = trace.fold(start, |states, label| after(lts, &states, label, is_weak));
     assert!(stands_out(lts, notion, end, &others));
-    assert_eq!(others.is_empty(), matches!(witness.gap, Gap::CannotEnd(_) | Gap::CannotFollow(_)));
+    assert_eq!(others.is_empty(), ending.is_some() || matches!(witness.gap, Gap::CannotFollow(_)));
+    if let Gap::CannotRuleOut { futures } = &witness.gap {
+        let has = |state: State, future: &Vec<String>| {
+            let labels = future.iter().map(|text| label(pair, &Utterance::bare(text, text)));
+            let start = silently(lts, [state].into(), true);
+            !labels.fold(start, |states, label| after(lts, &states, label, true)).is_empty()
+        };
+        assert!(!futures.iter().any(|future| has(end, future)));
+        assert!(others.iter().all(|&other| futures.iter().any(|future| has(other, future))));
+    }
     assert!(witness.dialogue.iter().all(|text| text != "END"));
 }
 
@@ -57,7 +67,7 @@ fn check_argument(pair: &Pair, notion: Notion, argument: &Argument) {
         assert!(if challenge.step.is_some() {
             !challenge.is_endless || source == target
         } else {
-            lts.is_terminating(source)
+            challenge.hands_over || lts.is_terminating(source)
         });
         let mut ends = Vec::new();
         for answer in &challenge.answers {
@@ -69,12 +79,18 @@ fn check_argument(pair: &Pair, notion: Notion, argument: &Argument) {
             pending.push((answer.defeat.unwrap(), next));
         }
         let start = silently(lts, [states[other]].into(), is_weak);
-        let open = match notion {
-            _ if shown == SILENT && is_weak && notion != Notion::WeakBisimulation => continue,
-            _ => after(lts, &start, shown, notion == Notion::WeakBisimulation),
+        let ends_silently =
+            is_weak && !notion.is_branching() && notion.implies(Notion::WeakBisimulation);
+        let open = match challenge.hands_over {
+            true => start.into_iter().filter(|&it| lts.silent_steps(it).is_empty()).collect(),
+            _ if shown == SILENT && is_weak && (challenge.is_endless || !ends_silently) => continue,
+            _ => after(lts, &start, shown, ends_silently),
         };
         let is_like = |a, b| related.contains(&(a, b)) && related.contains(&(b, a));
-        assert!(open.iter().all(|&state| ends.iter().any(|&end| is_like(state, end))));
+        let is_no_worse = |a, b| notion == Notion::CoupledSimulation && related.contains(&(a, b));
+        assert!(
+            open.iter().all(|&it| ends.iter().any(|&end| is_like(it, end) || is_no_worse(it, end)))
+        );
     }
 }
 

@@ -4,6 +4,7 @@
 //! The checker follows silent steps and finds their cycles, as the definitions do. It refines no
 //! partition, solves no game and looks for no trace.
 
+mod futures;
 mod games;
 mod quotient;
 mod traces;
@@ -40,6 +41,10 @@ pub(super) fn check(
     let start = |side: Side| [side, side.other()].map(|side| classes[pair.initial(side) as usize]);
     let asked = case.settings.sides();
     let starts = asked.iter().map(|&side| start(side)).collect();
+    let start_of_trace = |side: &Side| -> Check<_> {
+        require!(asked.contains(side), "the trace is not the implementation's");
+        Ok(start(*side))
+    };
     let mut quotient =
         Quotient { lts, notion, starts, meter: case.budget.meter("checking a proof") };
     let (holds, by) = match proof {
@@ -51,8 +56,8 @@ pub(super) fn check(
             (true, "a bisimulation".to_owned())
         }
         Proof::Simulation(pairs) => {
-            quotient.simulation(pairs)?;
-            (true, format!("a simulation of {}", counted(pairs.len(), "pair")))
+            let kind = quotient.simulation(pairs)?.to_string().replace('-', " ");
+            (true, format!("a {kind} of {}", counted(pairs.len(), "pair")))
         }
         Proof::WeakBisimulation(blocks) => {
             quotient.weak_bisimulation(blocks)?;
@@ -62,10 +67,19 @@ pub(super) fn check(
             quotient.inclusion(sets, pairs)?;
             (true, format!("an invariant of {}", counted(pairs.len(), "pair")))
         }
+        Proof::Futures { sets, pairs, traces } => {
+            quotient.futures(sets, pairs, traces)?;
+            (true, format!("two invariants of {}", counted(pairs.len() + traces.len(), "pair")))
+        }
         Proof::Trace { side, labels } => {
-            require!(asked.contains(side), "the trace is not the implementation's");
-            quotient.trace(start(*side), labels)?;
+            quotient.trace(start_of_trace(side)?, labels)?;
             (false, format!("a trace of {}", counted(labels.len(), "label")))
+        }
+        Proof::ImpossibleFuture { side, labels, futures } => {
+            quotient.impossible_future(start_of_trace(side)?, labels, futures)?;
+            let [labels, futures] =
+                [counted(labels.len(), "label"), counted(futures.len(), "future")];
+            (false, format!("a trace of {labels} that rules out {futures}"))
         }
         Proof::Strategy(attacks) => {
             quotient.strategy(attacks)?;
@@ -101,6 +115,17 @@ impl Quotient<'_> {
             }
         }
         Ok(closed.into_iter().sorted_unstable().collect())
+    }
+
+    /// Where `start` can be after showing `labels`.
+    fn after_all(&mut self, start: State, labels: &[String]) -> Check<Vec<State>> {
+        let start = self.closed(vec![start])?;
+        labels.iter().try_fold(start, |states, text| self.after(&states, self.label(text)?))
+    }
+
+    /// Whether `state` has no silent step that the notion looks past.
+    fn is_at_rest(&self, state: State) -> bool {
+        !self.notion.is_weak() || self.lts.silent_steps(state).is_empty()
     }
 
     /// Where `states` can be after showing `label`. For a weak notion, a silent step may be skipped.

@@ -5,8 +5,34 @@ use itertools::Itertools;
 
 use super::Quotient;
 use crate::certificate::verify::{Check, invalid, require};
-use crate::model::lts::State;
+use crate::model::lts::{END, State};
 use crate::model::notion::Notion;
+
+/// Classes, each with sets of classes that are said to allow all that it does.
+pub(super) struct Invariant<'p> {
+    numbers: HashMap<&'p [State], u32>,
+    listed: HashSet<[u32; 2]>,
+    sets_of: std::collections::HashMap<State, Vec<&'p Vec<State>>>,
+}
+
+/// A set that the other side can be in.
+pub(super) struct Reached {
+    states: Vec<State>,
+    /// Its position among the invariant's sets.
+    number: Option<u32>,
+    allows_all: bool,
+}
+
+impl Invariant<'_> {
+    pub(super) fn covers(&self, state: State, others: &Reached) -> bool {
+        let holds = |member: &State| others.states.binary_search(member).is_ok();
+        others.allows_all
+            || holds(&state)
+            || others.number.is_some_and(|set| self.listed.contains(&[state, set]))
+            || (self.sets_of.get(&state))
+                .is_some_and(|sets| sets.iter().any(|set| set.iter().all(holds)))
+    }
+}
 
 impl Quotient<'_> {
     /// Whether a divergence among `states` counts, and so allows anything from here on.
@@ -20,11 +46,19 @@ impl Quotient<'_> {
         let lts = &self.lts;
         let is_tested = match self.notion {
             Notion::CompletedTrace => lts.steps(state).is_empty(),
-            Notion::WeakFailures | Notion::FailuresDivergence => lts.silent_steps(state).is_empty(),
-            // An inclusion proves only the first two. For the others, a trace only refutes.
+            Notion::WeakFailures
+            | Notion::FailuresDivergence
+            | Notion::Failures
+            | Notion::ReadySimulation => self.is_at_rest(state),
+            // Only an ending must be matched, and that is a step.
+            Notion::Language => return Ok(false),
+            // An inclusion proves only the first three. For the others, a trace only refutes.
             Notion::Trace
             | Notion::WeakTrace
+            | Notion::ImpossibleFutures
             | Notion::Simulation
+            | Notion::CoupledSimulation
+            | Notion::DivergencePreservingWeakBisimulation
             | Notion::WeakBisimulation
             | Notion::BranchingBisimulation
             | Notion::DivergencePreservingBranchingBisimulation => false,
@@ -45,7 +79,8 @@ impl Quotient<'_> {
             || is_tested && !others.iter().any(refuses_as_much))
     }
 
-    /// Every notion here implies the same traces, or weak traces, so a trace can refute any.
+    /// Every other notion here implies the same traces, or weak traces, so a trace can refute any.
+    /// One that refutes `language` has `END` as its last label, and nowhere else.
     pub(super) fn trace(&mut self, [own, other]: [State; 2], labels: &[String]) -> Check {
         let (mut own, mut others) = (self.closed(vec![own])?, self.closed(vec![other])?);
         for text in labels.iter().map(Some).chain([None]) {
@@ -55,7 +90,9 @@ impl Quotient<'_> {
                 (own, others) = (self.after(&own, label)?, self.after(&others, label)?);
             }
         }
-        let mut stands_out = false;
+        let first_ending = labels.iter().position(|text| text == self.lts.label(END));
+        let is_word = first_ending.is_some_and(|at| at + 1 == labels.len());
+        let mut stands_out = is_word && !own.is_empty() && others.is_empty();
         for state in own {
             stands_out = stands_out || self.stands_out(state, &others)?;
         }
@@ -63,32 +100,35 @@ impl Quotient<'_> {
         Ok(())
     }
 
-    /// Each pair must show no difference itself, and each of its steps must lead to a covered one.
     pub(super) fn inclusion(&mut self, sets: &[Vec<State>], pairs: &[[u32; 2]]) -> Check {
-        require!(self.notion.is_linear(), "an inclusion does not decide `{}`", self.notion);
+        let notion = self.notion;
+        let decides = notion.is_linear() && notion != Notion::ImpossibleFutures;
+        require!(decides, "an inclusion does not decide `{notion}`");
+        self.invariant(sets, pairs, &self.starts.clone()).map(drop)
+    }
+
+    /// Each of `starts` must be covered. Each pair must show no difference itself, and each of its
+    /// steps must lead to a covered one.
+    pub(super) fn invariant<'p>(
+        &mut self,
+        sets: &'p [Vec<State>],
+        pairs: &'p [[u32; 2]],
+        starts: &[[State; 2]],
+    ) -> Check<Invariant<'p>> {
         self.require_classes(sets.iter().flatten().chain(pairs.iter().map(|[state, _]| state)))?;
         require!(pairs.iter().all(|pair| (pair[1] as usize) < sets.len()), "a pair names no set");
-        let numbers: HashMap<&[State], u32> = sets.iter().map(Vec::as_slice).zip(0..).collect();
-        let listed: HashSet<[u32; 2]> = pairs.iter().copied().collect();
-        let sets_of =
-            pairs.iter().map(|&[state, set]| (state, &sets[set as usize])).into_group_map();
-        // What is known of a set that the other side can be in: whether it allows anything, and its number.
-        let known = |quotient: &Self, others: Vec<State>| {
-            (quotient.diverges(&others), numbers.get(others.as_slice()).copied(), others)
+        let invariant = Invariant {
+            numbers: sets.iter().map(Vec::as_slice).zip(0..).collect(),
+            listed: pairs.iter().copied().collect(),
+            sets_of: pairs
+                .iter()
+                .map(|&[state, set]| (state, &sets[set as usize]))
+                .into_group_map(),
         };
-        let is_covered =
-            |state: State, (allows_all, number, others): &(bool, Option<u32>, Vec<State>)| {
-                let holds = |member: &State| others.binary_search(member).is_ok();
-                *allows_all
-                    || holds(&state)
-                    || number.is_some_and(|set| listed.contains(&[state, set]))
-                    || sets_of
-                        .get(&state)
-                        .is_some_and(|sets| sets.iter().any(|set| set.iter().all(holds)))
-            };
-        for [own, other] in self.starts.clone() {
+        for &[own, other] in starts {
             let others = self.closed(vec![other])?;
-            require!(is_covered(own, &known(self, others)), "the invariant lacks a start");
+            let is_covered = invariant.covers(own, &self.reached(others, &invariant));
+            require!(is_covered, "the invariant lacks a start");
         }
         let mut successors = HashMap::new();
         for &[state, set] in pairs {
@@ -97,16 +137,26 @@ impl Quotient<'_> {
             for step in self.lts.steps(state).to_vec() {
                 if !successors.contains_key(&(set, step.label)) {
                     let next = self.after(others, step.label)?;
-                    successors.insert((set, step.label), known(self, next));
+                    successors.insert((set, step.label), self.reached(next, &invariant));
                 }
                 self.meter.spend(1)?;
-                let label = self.lts.label(step.label);
+                let (label, next) = (self.lts.label(step.label), &successors[&(set, step.label)]);
+                let is_covered = match (self.notion, step.label) {
+                    (Notion::Language, END) => !next.states.is_empty(),
+                    _ => invariant.covers(step.target, next),
+                };
                 require!(
-                    is_covered(step.target, &successors[&(set, step.label)]),
+                    is_covered,
                     "a step `{label}` from class {state} leads out of the invariant"
                 );
             }
         }
-        Ok(())
+        Ok(invariant)
+    }
+
+    /// `states` are in rising order.
+    pub(super) fn reached(&self, states: Vec<State>, invariant: &Invariant<'_>) -> Reached {
+        let number = invariant.numbers.get(states.as_slice()).copied();
+        Reached { allows_all: self.diverges(&states), number, states }
     }
 }

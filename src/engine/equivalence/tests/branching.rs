@@ -32,11 +32,11 @@ proptest! {
     }
 
     #[test]
-    fn weak_classes_are_those_of_the_definition(systems in borderline_pairs(8)) {
+    fn weak_classes_are_those_of_the_definition(systems in borderline_pairs(8), notion in select(&[WeakBisimulation, Notion::DivergencePreservingWeakBisimulation][..])) {
         let (pair, roomy) = (joined(&systems), budget(u64::MAX));
-        let classes = branching(pair.lts(), false, &roomy).unwrap();
-        let blocks = weak_bisimulation(&classes.quotient(pair.lts(), &roomy).unwrap(), None, &roomy).unwrap();
-        prop_assert_eq!(relation(pair.lts(), |state| blocks.of(classes.of(state))), greatest(pair.lts(), WeakBisimulation));
+        let classes = branching(pair.lts(), notion.sees_divergence(), &roomy).unwrap();
+        let blocks = weak_bisimulation(&classes.quotient(pair.lts(), &roomy).unwrap(), &roomy).unwrap();
+        prop_assert_eq!(relation(pair.lts(), |state| blocks.of(classes.of(state))), greatest(pair.lts(), notion));
     }
 
     #[test]
@@ -47,7 +47,8 @@ proptest! {
         prop_assert!(is_equivalent(&small));
         prop_assert_eq!(small.reachable().len(), small.state_count());
         let on_states = if notion.is_linear() { Bisimulation } else { notion };
-        prop_assert_eq!(greatest(&small, on_states).len(), small.state_count());
+        let related = greatest(&small, on_states);
+        prop_assert!(related.iter().all(|&(a, b)| a == b || !related.contains(&(b, a))));
         let steps = small.states().flat_map(|state| small.steps(state).iter().map(move |&step| (state, step))).collect_vec();
         if notion.is_linear() {
             prop_assert!(steps.iter().map(|(state, step)| (state, step.label)).all_unique());

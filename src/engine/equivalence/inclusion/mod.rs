@@ -1,4 +1,4 @@
-//! Inclusion of traces, completed traces, failures and divergences, on the fly.
+//! Inclusion of traces, languages, failures, divergences and impossible futures, on the fly.
 //!
 //! The search is breadth-first over a state of one side and the set of classes that the other can
 //! be in after the same trace. A pair is skipped if the set holds the state's own class, or if
@@ -8,8 +8,14 @@
 //! A run's length is its number of moves. Silent steps count, and loops that mark termination
 //! do not, although they are part of the trace.
 
+mod futures;
+
+use std::ops::Range;
+
 use hashbrown::{HashMap, HashSet};
 use itertools::Itertools;
+
+pub use futures::Futures;
 
 use super::classes::Reduced;
 use super::silence::Silence;
@@ -25,10 +31,12 @@ pub enum Fault {
     Step(Step),
     /// It has no step at all.
     Stuck,
-    /// It has no silent step, and offers so little that the other side never refuses as much.
+    /// It is at rest, and offers so little that the other side never refuses as much.
     Refusal,
     /// It can step silently for ever.
     Divergence,
+    /// Wherever the other side is, it has a weak trace that this side lacks.
+    Future,
 }
 
 /// A run of one side up to a fault.
@@ -40,6 +48,15 @@ pub struct Difference {
     pub steps: Vec<Step>,
     /// What happens there.
     pub fault: Fault,
+}
+
+impl Difference {
+    /// The labels of its steps, that of the fault included; if `is_weak`, only the visible ones.
+    pub fn trace(&self, is_weak: bool) -> Vec<Label> {
+        let last = if let Fault::Step(step) = &self.fault { Some(step) } else { None };
+        let labels = self.steps.iter().chain(last).map(|step| step.label);
+        labels.filter(|&label| !is_weak || label != SILENT).collect()
+    }
 }
 
 /// What a search is for.
@@ -60,6 +77,9 @@ enum Demand {
     Completion,
     Refusals,
     RefusalsAndDivergence,
+    Futures,
+    /// Only that the dialogue can end. A trace after which it cannot need not be matched at all.
+    Ending,
 }
 
 impl Demand {
@@ -67,12 +87,17 @@ impl Demand {
         match notion {
             Notion::Trace | Notion::WeakTrace => Demand::Nothing,
             Notion::CompletedTrace => Demand::Completion,
-            Notion::WeakFailures => Demand::Refusals,
+            Notion::Failures | Notion::WeakFailures => Demand::Refusals,
+            Notion::ImpossibleFutures => Demand::Futures,
+            Notion::Language => Demand::Ending,
             Notion::FailuresDivergence => Demand::RefusalsAndDivergence,
             // For these, a trace is only looked for as a reason.
+            Notion::ReadySimulation => Demand::Refusals,
             Notion::Bisimulation
             | Notion::Simulation
+            | Notion::CoupledSimulation
             | Notion::WeakBisimulation
+            | Notion::DivergencePreservingWeakBisimulation
             | Notion::BranchingBisimulation
             | Notion::DivergencePreservingBranchingBisimulation => Demand::Nothing,
             Notion::Syntactic
@@ -83,6 +108,7 @@ impl Demand {
     }
 }
 
+#[derive(Clone, Copy)]
 struct Visit {
     side: Side,
     state: State,
@@ -99,10 +125,16 @@ pub struct Inclusion<'a> {
     subsets: Subsets<'a>,
     /// For failures-divergence, whether each class can step silently for ever.
     can_diverge: Vec<bool>,
+    /// For a language, whether each class has no way to an ending.
+    is_dead: Vec<bool>,
+    futures: Option<Box<Futures<'a>>>,
     visits: BreadthFirst<Visit, Step>,
+    /// How many visits have been tested, and those of them whose moves are still to be followed.
+    tested: usize,
+    layer: Range<usize>,
     seen: HashSet<(State, Subset)>,
     antichains: HashMap<State, Vec<Subset>>,
-    /// For each set asked about, the distinct offers of its classes that have no silent step.
+    /// For each set asked about, the distinct offers of its classes that are at rest.
     offers: HashMap<Subset, Vec<Vec<Label>>>,
     faults: Vec<(usize, Fault)>,
     distinct: HashSet<(Side, u32, Fault)>,
@@ -135,6 +167,13 @@ impl<'a> Inclusion<'a> {
                 can_diverge[state as usize] = steps.any(|step| can_diverge[step.target as usize]);
             }
         }
+        let is_dead = if Demand::of(notion) == Demand::Ending {
+            dead_states(lts, budget)?
+        } else {
+            Vec::new()
+        };
+        let futures =
+            (Demand::of(notion) == Demand::Futures).then(|| Futures::new(reduced, budget));
         let (seen, antichains, offers, faults, distinct) = Default::default();
         Ok(Inclusion {
             reduced,
@@ -143,7 +182,11 @@ impl<'a> Inclusion<'a> {
             goal,
             subsets: Subsets::new(lts, notion.is_weak(), budget),
             can_diverge,
+            is_dead,
+            futures: futures.transpose()?.map(Box::new),
             visits: BreadthFirst::from_roots([]),
+            tested: 0,
+            layer: 0..0,
             seen,
             antichains,
             offers,
@@ -155,7 +198,16 @@ impl<'a> Inclusion<'a> {
     /// Looks for what one of `sides` does and the other side does not, within about `most_work`
     /// steps. What it has found stays if a limit stops it.
     pub fn search(&mut self, sides: &[Side], most_work: u64) -> Result<(), Limit> {
-        let (reduced, lts) = (self.reduced, self.walked);
+        self.start(sides)?;
+        let is_finished = self.advance(most_work)?.is_some();
+        is_finished
+            .then_some(())
+            .ok_or(Limit::Capacity { what: "steps of search", most: most_work })
+    }
+
+    /// Makes ready for the same search, which [`Inclusion::advance`] then does in turns.
+    pub fn start(&mut self, sides: &[Side]) -> Result<(), Limit> {
+        let reduced = self.reduced;
         for &side in sides {
             let state = match self.goal {
                 Goal::Verdict => reduced.initial[side],
@@ -164,42 +216,64 @@ impl<'a> Inclusion<'a> {
             let others = self.subsets.of([reduced.initial[side.other()]])?;
             self.offer(None, Visit { side, state, others })?;
         }
-        let mut layer_start = 0;
-        while layer_start < self.visits.nodes().len() {
-            // What takes no move comes first, and may add to this layer.
-            let mut layer_end = layer_start;
-            while let Some(&Visit { state, others, .. }) = self.visits.nodes().get(layer_end) {
-                if let Some(fault) = self.standing_fault(state, others)? {
-                    self.note(layer_end, fault);
-                }
-                if lts.is_terminating(state) {
-                    self.follow(layer_end, Step { label: END, target: state })?;
-                }
-                if self.is_done(most_work)? {
-                    return Ok(());
-                }
-                layer_end += 1;
-            }
-            for at in layer_start..layer_end {
-                let state = self.visits[at].state;
-                if self.diverges(self.class(state)) {
-                    continue;
-                }
-                for &step in lts.steps(state).iter().filter(|step| !step.is_termination(state)) {
-                    self.follow(at, step)?;
-                    if self.is_done(most_work)? {
-                        return Ok(());
-                    }
-                }
-            }
-            layer_start = layer_end;
-        }
         Ok(())
+    }
+
+    /// Searches until about `most_work` steps are done in all. Says whether there is no difference,
+    /// once the goal is reached.
+    pub fn advance(&mut self, most_work: u64) -> Result<Option<bool>, Limit> {
+        while self.goal == Goal::All || self.faults.is_empty() {
+            if self.layer.is_empty() && self.tested == self.visits.nodes().len() {
+                break;
+            }
+            if self.work() > most_work {
+                return Ok(None);
+            }
+            match self.layer.next() {
+                Some(at) => self.follow_moves(at)?,
+                None if self.test(self.tested, most_work)? => self.tested += 1,
+                None => return Ok(None),
+            }
+            // What takes no move comes first, and may add to the layer.
+            if self.layer.is_empty() && self.tested == self.visits.nodes().len() {
+                self.layer.end = self.tested;
+            }
+        }
+        Ok(Some(self.faults.is_empty()))
+    }
+
+    /// Notes what one visit shows with no move. Says whether that was done within `most_work`.
+    fn test(&mut self, at: usize, most_work: u64) -> Result<bool, Limit> {
+        let Visit { state, others, .. } = self.visits[at];
+        let (class, mut fault) = (self.class(state), self.standing_fault(state, others)?);
+        // Silent steps only make more impossible, so for a verdict it is enough to look where they end.
+        let is_tested = self.goal != Goal::Verdict || self.walked.silent_steps(state).is_empty();
+        if let Some(futures) = self.futures.as_mut().filter(|_| is_tested) {
+            let allowed = most_work.saturating_sub(self.subsets.meter.done());
+            match futures.are_matched(class, self.subsets.members(others), allowed)? {
+                Some(are_matched) => fault = (!are_matched).then_some(Fault::Future),
+                None => return Ok(false),
+            }
+        }
+        fault.into_iter().for_each(|fault| self.note(at, fault));
+        if self.walked.is_terminating(state) {
+            self.follow(at, Step { label: END, target: state })?;
+        }
+        Ok(true)
+    }
+
+    fn follow_moves(&mut self, at: usize) -> Result<(), Limit> {
+        let (lts, state) = (self.walked, self.visits[at].state);
+        if self.diverges(self.class(state)) {
+            return Ok(());
+        }
+        let mut moves = lts.steps(state).iter().filter(|step| !step.is_termination(state));
+        moves.try_for_each(|&step| self.follow(at, step))
     }
 
     /// How many steps the search has taken.
     pub(crate) fn work(&self) -> u64 {
-        self.subsets.meter.done()
+        self.subsets.meter.done() + self.futures.as_ref().map_or(0, |futures| futures.work())
     }
 
     /// How many distinct differences were found.
@@ -228,11 +302,17 @@ impl<'a> Inclusion<'a> {
         self.visits.nodes().iter().map(|visit| (visit.state, &**self.subsets.members(visit.others)))
     }
 
-    fn is_done(&self, most_work: u64) -> Result<bool, Limit> {
-        if self.goal != Goal::All && !self.faults.is_empty() {
-            return Ok(true);
-        }
-        self.subsets.allow_work(most_work).map(|()| false)
+    /// For impossible futures, the inclusions of weak traces that were asked about.
+    pub fn futures(&self) -> Option<&Futures<'a>> {
+        self.futures.as_deref()
+    }
+
+    /// The futures that the first difference rules out, if it is of that kind.
+    pub fn first_impossible(&mut self) -> Result<Vec<Vec<Label>>, Limit> {
+        let Some(&(at, Fault::Future)) = self.faults.first() else { return Ok(Vec::new()) };
+        let Visit { state, others, .. } = self.visits[at];
+        let (own, others) = (self.class(state), self.subsets.members(others));
+        self.futures.as_mut().map_or(Ok(Vec::new()), |futures| futures.impossible(own, others))
     }
 
     fn class(&self, state: State) -> u32 {
@@ -255,18 +335,26 @@ impl<'a> Inclusion<'a> {
         if step.label != SILENT || !self.notion.is_weak() {
             others = self.subsets.after(others, step.label)?;
         }
-        if self.subsets.members(others).is_empty() {
+        let is_language = Demand::of(self.notion) == Demand::Ending;
+        if self.subsets.members(others).is_empty() && (step.label == END || !is_language) {
             self.note(at, Fault::Step(step));
+            return Ok(());
+        }
+        if is_language && step.label == END {
             return Ok(());
         }
         self.offer(Some((at, step)), Visit { side, state: step.target, others })
     }
 
     /// Queues a visit, unless it can show nothing new.
-    fn offer(&mut self, arrival: Option<(usize, Step)>, visit: Visit) -> Result<(), Limit> {
+    fn offer(&mut self, arrival: Option<(usize, Step)>, mut visit: Visit) -> Result<(), Limit> {
         const MOST_TRIED: usize = 64;
         /// About what the tables cost for one visit.
         const WORK_FOR_A_VISIT: usize = 8;
+        // The other side need not be followed where nothing can end.
+        if self.is_dead.get(self.class(visit.state) as usize) == Some(&true) {
+            visit.others = self.subsets.of([])?;
+        }
         let members = self.subsets.members(visit.others).clone();
         self.subsets.meter.spend(WORK_FOR_A_VISIT)?;
         if members.binary_search(&self.class(visit.state)).is_ok()
@@ -288,7 +376,9 @@ impl<'a> Inclusion<'a> {
                 small.len() < large.len()
                     && small.iter().inspect(|_| work += 1).all(|x| large.binary_search(x).is_ok())
             };
-            if antichain.iter().any(|&old| is_within(self.subsets.members(old), &members)) {
+            if antichain.contains(&visit.others)
+                || antichain.iter().any(|&old| is_within(self.subsets.members(old), &members))
+            {
                 return self.subsets.meter.spend(work);
             }
             antichain.retain(|&old| !is_within(&members, self.subsets.members(old)));
@@ -308,19 +398,19 @@ impl<'a> Inclusion<'a> {
             return Ok(Some(Fault::Divergence));
         }
         let (steps, lts) = (self.walked.steps(state), &self.reduced.lts);
+        let is_weak = self.notion.is_weak();
+        let is_at_rest = |lts: &Lts, state| !is_weak || lts.silent_steps(state).is_empty();
         let is_tested = match Demand::of(self.notion) {
-            Demand::Nothing => false,
+            Demand::Nothing | Demand::Futures | Demand::Ending => false,
             Demand::Completion => steps.is_empty(),
-            Demand::Refusals | Demand::RefusalsAndDivergence => {
-                self.walked.silent_steps(state).is_empty()
-            }
+            Demand::Refusals | Demand::RefusalsAndDivergence => is_at_rest(self.walked, state),
         };
         if !is_tested {
             return Ok(None);
         }
         let offers = self.offers.entry(others).or_insert_with(|| {
             let members = self.subsets.members(others).iter();
-            let stable = members.filter(|&&class| lts.silent_steps(class).is_empty());
+            let stable = members.filter(|&&class| is_at_rest(lts, class));
             let labels = |&class: &State| lts.steps(class).iter().map(|step| step.label).dedup();
             stable.map(|class| labels(class).collect_vec()).sorted_unstable().dedup().collect()
         });
@@ -329,4 +419,16 @@ impl<'a> Inclusion<'a> {
         let is_matched = offers.iter().any(|offer| offer.iter().all(is_offered));
         Ok((!is_matched).then_some(if steps.is_empty() { Fault::Stuck } else { Fault::Refusal }))
     }
+}
+
+/// For each state, whether no run from it comes to an `END`.
+fn dead_states(lts: &Lts, budget: &Budget) -> Result<Vec<bool>, Limit> {
+    let (reversed, mut is_dead) = (lts.reversed(budget)?, vec![true; lts.state_count()]);
+    let mut pending = lts.states().filter(|&state| lts.can_end([state])).collect_vec();
+    while let Some(state) = pending.pop() {
+        if std::mem::take(&mut is_dead[state as usize]) {
+            pending.extend(reversed.steps(state).iter().map(|back| back.target));
+        }
+    }
+    Ok(is_dead)
 }
