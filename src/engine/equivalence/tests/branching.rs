@@ -11,7 +11,7 @@ use crate::engine::equivalence::minimise::minimise;
 use crate::engine::equivalence::weak::weak_bisimulation;
 use crate::model::lts::{Lts, Pair, SILENT, Side};
 use crate::model::notion::Notion::{self, *};
-use crate::testing::definitions::{Relation, greatest, holds};
+use crate::testing::definitions::{Relation, after, greatest, holds, silently};
 use crate::testing::random_lts::{Sketch, borderline_pairs, joined};
 use crate::testing::{budget, seeded};
 
@@ -85,5 +85,34 @@ fn a_long_silent_run_needs_no_deep_stack() {
         let run = (1..STATES).map(|state| (state - 1, "tau", state));
         let lts = Sketch { states: STATES, transitions: run.chain([last]).collect() }.lts();
         assert_eq!(branching(&lts, false, &budget(u64::MAX)).unwrap().count, classes);
+    }
+}
+
+/// More blocks than one search takes at once, so too many for the definition: weak bisimulation is
+/// strong bisimulation once every weak step is a step.
+#[test]
+fn weak_classes_of_large_systems_are_those_of_their_saturation() {
+    for seed in 0..4 {
+        let (mut rng, roomy) = (Rng::with_seed(seed), budget(u64::MAX));
+        let steps = (0..12_000).map(|at| {
+            let label = ["a", "tau", "b", "tau", "c", "a"][rng.usize(..6)];
+            (at / 2, label, (at / 2 + rng.u32(1..9)) % 6000)
+        });
+        let mut sketch = Sketch { states: 6000, transitions: steps.collect() };
+        let lts = sketch.lts();
+        let weak_steps = iproduct!(lts.states(), (0..).zip(["tau", "END", "a", "b", "c"]));
+        let weak_steps = weak_steps.flat_map(|(state, (label, text))| {
+            let ends = after(&lts, &silently(&lts, [state].into(), true), label, true);
+            ends.into_iter().map(move |end| (state, text, end))
+        });
+        sketch.transitions = weak_steps.collect();
+        let [both, saturated] = [lts, sketch.lts()].map(|own| Pair::new(own, sketch.lts()));
+        let classes = branching(both.lts(), false, &roomy).unwrap();
+        let weak =
+            weak_bisimulation(&classes.quotient(both.lts(), &roomy).unwrap(), &roomy).unwrap();
+        let strong = bisimulation(saturated.lts(), &roomy).unwrap();
+        let pairs = both.lts().states().map(|state| (weak.of(classes.of(state)), strong.of(state)));
+        assert_eq!([weak.count(), pairs.unique().count()], [strong.count(); 2]);
+        assert!(classes.count > weak.count() && weak.count() > 4096);
     }
 }
