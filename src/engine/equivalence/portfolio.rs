@@ -56,7 +56,7 @@ pub fn simulation_rules(notion: Notion) -> Option<Rules<'static>> {
 }
 
 /// Whether the other side has the behaviour of each of `sides`. `reduced` must respect `notion`,
-/// and must not be its own quotient.
+/// and keep the two initial states apart.
 pub fn settle<'a>(
     reduced: &'a Reduced<'a>,
     notion: Notion,

@@ -42,15 +42,19 @@ impl<'a> Futures<'a> {
         others: &[State],
         most_work: u64,
     ) -> Result<Option<bool>, Limit> {
-        self.search.subsets.meter.spend(others.len())?;
-        let lts = self.search.walked;
+        let (lts, mut is_matched) = (self.search.walked, false);
         for &other in others.iter().filter(|&&other| lts.silent_steps(other).is_empty()) {
-            match self.is_included([other, own], most_work)? {
-                Some(false) => {}
-                answer => return Ok(answer),
+            let Some(is_included) = self.is_included([other, own], most_work)? else {
+                return Ok(None);
+            };
+            if is_included {
+                is_matched = true;
+                break;
             }
         }
-        Ok(Some(false))
+        // Counted last, so that going on after a pause always leaves work for the search.
+        self.search.subsets.meter.spend(others.len())?;
+        Ok(Some(is_matched))
     }
 
     /// Weak traces that `own` lacks, such that each of `others` has one. They must not be matched.

@@ -8,6 +8,7 @@
 //! A run's length is its number of moves. Silent steps count, and loops that mark termination
 //! do not, although they are part of the trace.
 
+mod difference;
 mod futures;
 
 use std::ops::Range;
@@ -15,6 +16,8 @@ use std::ops::Range;
 use hashbrown::{HashMap, HashSet};
 use itertools::Itertools;
 
+use difference::Demand;
+pub use difference::{Difference, Fault};
 pub use futures::Futures;
 
 use super::classes::Reduced;
@@ -23,41 +26,6 @@ use super::subsets::{Subset, Subsets};
 use crate::base::limits::{Budget, Limit};
 use crate::model::lts::{BreadthFirst, END, Label, Lts, SILENT, Side, State, Step};
 use crate::model::notion::Notion;
-
-/// What one side does after a trace that both have, and the other does not.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Fault {
-    /// It makes this step.
-    Step(Step),
-    /// It has no step at all.
-    Stuck,
-    /// It is at rest, and offers so little that the other side never refuses as much.
-    Refusal,
-    /// It can step silently for ever.
-    Divergence,
-    /// Wherever the other side is, it has a weak trace that this side lacks.
-    Future,
-}
-
-/// A run of one side up to a fault.
-#[derive(Clone, Debug)]
-pub struct Difference {
-    /// Whose run it is.
-    pub side: Side,
-    /// Its steps before the fault, with any loops that mark termination.
-    pub steps: Vec<Step>,
-    /// What happens there.
-    pub fault: Fault,
-}
-
-impl Difference {
-    /// The labels of its steps, that of the fault included; if `is_weak`, only the visible ones.
-    pub fn trace(&self, is_weak: bool) -> Vec<Label> {
-        let last = if let Fault::Step(step) = &self.fault { Some(step) } else { None };
-        let labels = self.steps.iter().chain(last).map(|step| step.label);
-        labels.filter(|&label| !is_weak || label != SILENT).collect()
-    }
-}
 
 /// What a search is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -68,44 +36,6 @@ pub enum Goal {
     Shortest,
     /// A shortest run of the system itself for each class and fault.
     All,
-}
-
-/// What must be matched after each trace.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Demand {
-    Nothing,
-    Completion,
-    Refusals,
-    RefusalsAndDivergence,
-    Futures,
-    /// Only that the dialogue can end. A trace after which it cannot need not be matched at all.
-    Ending,
-}
-
-impl Demand {
-    fn of(notion: Notion) -> Demand {
-        match notion {
-            Notion::Trace | Notion::WeakTrace => Demand::Nothing,
-            Notion::CompletedTrace => Demand::Completion,
-            Notion::Failures | Notion::WeakFailures => Demand::Refusals,
-            Notion::ImpossibleFutures => Demand::Futures,
-            Notion::Language => Demand::Ending,
-            Notion::FailuresDivergence => Demand::RefusalsAndDivergence,
-            // For these, a trace is only looked for as a reason.
-            Notion::ReadySimulation => Demand::Refusals,
-            Notion::Bisimulation
-            | Notion::Simulation
-            | Notion::CoupledSimulation
-            | Notion::WeakBisimulation
-            | Notion::DivergencePreservingWeakBisimulation
-            | Notion::BranchingBisimulation
-            | Notion::DivergencePreservingBranchingBisimulation => Demand::Nothing,
-            Notion::Syntactic
-            | Notion::EqualLength
-            | Notion::SimilarLength
-            | Notion::FinalState => Demand::Nothing,
-        }
-    }
 }
 
 #[derive(Clone, Copy)]
@@ -138,16 +68,6 @@ pub struct Inclusion<'a> {
     offers: HashMap<Subset, Vec<Vec<Label>>>,
     faults: Vec<(usize, Fault)>,
     distinct: HashSet<(Side, u32, Fault)>,
-}
-
-impl Fault {
-    /// The same fault wherever its step leads.
-    fn kind(self) -> Fault {
-        match self {
-            Fault::Step(step) => Fault::Step(Step { target: 0, ..step }),
-            other => other,
-        }
-    }
 }
 
 impl<'a> Inclusion<'a> {

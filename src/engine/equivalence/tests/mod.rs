@@ -3,3 +3,4 @@
 mod bisimulation;
 mod branching;
 mod lengths;
+mod turns;

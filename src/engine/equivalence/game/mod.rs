@@ -5,63 +5,23 @@
 //! matter are met. This decides the simulations. For the bisimulations, whose classes are known, it
 //! finds the reason for a difference.
 
+mod rules;
+
 use std::collections::VecDeque;
 use std::rc::Rc;
 
 use hashbrown::HashMap;
 use itertools::Itertools;
 
-use super::bisimulation::Blocks;
+use rules::Call;
+pub use rules::{Reply, Rules};
+
 use super::subsets::Subsets;
 use crate::base::limits::{Budget, Limit};
-use crate::model::lts::{Label, Lts, SILENT, Side, State, Step};
-
-/// Who may challenge, and what counts as a reply.
-#[derive(Clone, Copy, Debug)]
-pub enum Rules<'a> {
-    /// The leader challenges, and the other side replies with one step.
-    Simulation,
-    /// The same, but the other side may challenge with a label that the leader lacks.
-    ReadySimulation,
-    /// The leader challenges, and a reply may start with silent steps. Or it hands over the lead,
-    /// and the other side first steps silently. A state is coupled simulated by each that reaches
-    /// it silently, so the best replies to a step are those that stop soonest, and the best to a
-    /// handover those that go furthest. No others are tried.
-    CoupledSimulation,
-    /// A reply may have silent steps before and after. States of one block count as alike.
-    Weak(&'a Blocks),
-    /// A reply may start with silent steps, and the challenger may go on from where they end.
-    Branching,
-}
-
-impl Rules<'_> {
-    /// Whether replies may have silent steps of their own.
-    pub fn is_weak(self) -> bool {
-        !matches!(self, Rules::Simulation | Rules::ReadySimulation)
-    }
-
-    /// Whether `step` from `source` stands for a divergence, so that only another is a reply to it.
-    pub fn is_divergence(self, source: State, step: Step) -> bool {
-        self.is_weak() && step == Step { label: SILENT, target: source }
-    }
-
-    fn is_symmetric(self) -> bool {
-        matches!(self, Rules::Weak(_) | Rules::Branching)
-    }
-}
+use crate::model::lts::{Lts, SILENT, Side, State, Step};
 
 /// Where the two sides stand, and which of them leads. In a bisimulation game both do.
 pub type Stand = ([State; 2], Side);
-
-/// A way to match a step.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Reply {
-    /// In the branching game, the state from which the matching step is made, if one is. In the
-    /// weak game too, for a divergence.
-    pub via: Option<State>,
-    /// Where it ends.
-    pub target: State,
-}
 
 /// A winning challenge.
 #[derive(Clone, Debug)]
@@ -95,14 +55,6 @@ struct Challenge {
     replies: Rc<[Reply]>,
     /// How many of the replies are beaten.
     beaten: usize,
-}
-
-/// What the defender must reply to.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Call {
-    Label(Label),
-    Divergence,
-    Handover,
 }
 
 /// One game, with the positions met so far.
@@ -284,47 +236,7 @@ impl<'a> Game<'a> {
         if let Some(known) = self.replies.get(&(from, call)) {
             return Ok(known.clone());
         }
-        let (lts, plain) = (self.lts, |target| Reply { via: None, target });
-        let start = match self.rules.is_weak() {
-            true => self.subsets.of([from]).map(|set| self.subsets.members(set).clone())?,
-            false => [from].into(),
-        };
-        let stepping = |label| {
-            start.iter().flat_map(move |&via| {
-                let targets = lts.steps_labelled(via, label).iter().map(|step| step.target);
-                targets.map(move |target| Reply { via: Some(via), target })
-            })
-        };
-        let is_loop = |reply: &Reply| reply.via == Some(reply.target);
-        let replies: Rc<[Reply]> = match (call, self.rules) {
-            (Call::Divergence, _) => stepping(SILENT).filter(is_loop).collect(),
-            (Call::Handover, _) => start
-                .iter()
-                .copied()
-                .filter(|&it| lts.silent_steps(it).is_empty())
-                .map(plain)
-                .collect(),
-            (Call::Label(SILENT), Rules::CoupledSimulation) => [plain(from)].into(),
-            (Call::Label(SILENT), Rules::Weak(_)) => start.iter().copied().map(plain).collect(),
-            (Call::Label(SILENT), Rules::Branching) => [plain(from)]
-                .into_iter()
-                .chain(stepping(SILENT).filter(|it| !is_loop(it)))
-                .collect(),
-            (Call::Label(label), Rules::Branching) => stepping(label).collect(),
-            (Call::Label(label), Rules::Weak(_)) => {
-                let ends = self.subsets.of(stepping(label).map(|reply| reply.target))?;
-                self.subsets.members(ends).iter().copied().map(plain).collect()
-            }
-            (
-                Call::Label(label),
-                Rules::Simulation | Rules::ReadySimulation | Rules::CoupledSimulation,
-            ) => stepping(label)
-                .map(|reply| reply.target)
-                .sorted_unstable()
-                .dedup()
-                .map(plain)
-                .collect(),
-        };
+        let replies = self.rules.replies(self.lts, from, call, &mut self.subsets)?;
         self.replies.insert((from, call), replies.clone());
         Ok(replies)
     }

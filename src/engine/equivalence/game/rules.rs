@@ -1,0 +1,114 @@
+//! The rules of each game: who may challenge, and what counts as a reply.
+
+use std::rc::Rc;
+
+use itertools::Itertools;
+
+use crate::base::limits::Limit;
+use crate::engine::equivalence::bisimulation::Blocks;
+use crate::engine::equivalence::subsets::Subsets;
+use crate::model::lts::{Label, Lts, SILENT, State, Step};
+
+/// What the defender must reply to.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Call {
+    Label(Label),
+    Divergence,
+    Handover,
+}
+
+/// A way to match a step.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Reply {
+    /// In the branching game, the state from which the matching step is made, if one is. In the
+    /// weak game too, for a divergence.
+    pub via: Option<State>,
+    /// Where it ends.
+    pub target: State,
+}
+
+/// Who may challenge, and what counts as a reply.
+#[derive(Clone, Copy, Debug)]
+pub enum Rules<'a> {
+    /// The leader challenges, and the other side replies with one step.
+    Simulation,
+    /// The same, but the other side may challenge with a label that the leader lacks.
+    ReadySimulation,
+    /// The leader challenges, and a reply may start with silent steps. Or it hands over the lead,
+    /// and the other side first steps silently. A state is coupled simulated by each that reaches
+    /// it silently, so the best replies to a step are those that stop soonest, and the best to a
+    /// handover those that go furthest. No others are tried.
+    CoupledSimulation,
+    /// A reply may have silent steps before and after. States of one block count as alike.
+    Weak(&'a Blocks),
+    /// A reply may start with silent steps, and the challenger may go on from where they end.
+    Branching,
+}
+
+impl Rules<'_> {
+    /// Whether replies may have silent steps of their own.
+    pub fn is_weak(self) -> bool {
+        !matches!(self, Rules::Simulation | Rules::ReadySimulation)
+    }
+
+    /// Whether `step` from `source` stands for a divergence, so that only another is a reply to it.
+    pub fn is_divergence(self, source: State, step: Step) -> bool {
+        self.is_weak() && step == Step { label: SILENT, target: source }
+    }
+
+    pub(super) fn is_symmetric(self) -> bool {
+        matches!(self, Rules::Weak(_) | Rules::Branching)
+    }
+
+    /// The replies of `from` to `call`. `subsets` are those of `lts`, closed under silent steps.
+    pub(super) fn replies(
+        self,
+        lts: &Lts,
+        from: State,
+        call: Call,
+        subsets: &mut Subsets<'_>,
+    ) -> Result<Rc<[Reply]>, Limit> {
+        let plain = |target| Reply { via: None, target };
+        let start = match self.is_weak() {
+            true => subsets.of([from]).map(|set| subsets.members(set).clone())?,
+            false => [from].into(),
+        };
+        let stepping = |label| {
+            start.iter().flat_map(move |&via| {
+                let targets = lts.steps_labelled(via, label).iter().map(|step| step.target);
+                targets.map(move |target| Reply { via: Some(via), target })
+            })
+        };
+        let is_loop = |reply: &Reply| reply.via == Some(reply.target);
+        let replies: Rc<[Reply]> = match (call, self) {
+            (Call::Divergence, _) => stepping(SILENT).filter(is_loop).collect(),
+            (Call::Handover, _) => start
+                .iter()
+                .copied()
+                .filter(|&it| lts.silent_steps(it).is_empty())
+                .map(plain)
+                .collect(),
+            (Call::Label(SILENT), Rules::CoupledSimulation) => [plain(from)].into(),
+            (Call::Label(SILENT), Rules::Weak(_)) => start.iter().copied().map(plain).collect(),
+            (Call::Label(SILENT), Rules::Branching) => [plain(from)]
+                .into_iter()
+                .chain(stepping(SILENT).filter(|it| !is_loop(it)))
+                .collect(),
+            (Call::Label(label), Rules::Branching) => stepping(label).collect(),
+            (Call::Label(label), Rules::Weak(_)) => {
+                let ends = subsets.of(stepping(label).map(|reply| reply.target))?;
+                subsets.members(ends).iter().copied().map(plain).collect()
+            }
+            (
+                Call::Label(label),
+                Rules::Simulation | Rules::ReadySimulation | Rules::CoupledSimulation,
+            ) => stepping(label)
+                .map(|reply| reply.target)
+                .sorted_unstable()
+                .dedup()
+                .map(plain)
+                .collect(),
+        };
+        Ok(replies)
+    }
+}
