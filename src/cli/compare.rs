@@ -1,6 +1,7 @@
 //! `dialeq compare`.
 
 use std::path::PathBuf;
+use std::str::FromStr;
 
 use clap::Args;
 use dialeq::Result;
@@ -21,6 +22,7 @@ use super::options::Pair;
 #[command(after_help = "Examples:
   dialeq compare do.dgp do-undo.dgp
   dialeq compare old.dgp new.dgp -e final-state --observe stores
+  dialeq compare old.aut new.aut -e all
   dialeq compare old.dgp new.dgp -D BIDDERS=2..14
   dialeq compare server-a.dot server-b.dot --html report.html
 
@@ -34,9 +36,9 @@ pub struct Arguments {
     right: PathBuf,
     /// syntactic, bisimulation, equal-length, similar-length or final-state [default: all of these
     /// that apply]; or any preorder of `refines`, weak-bisimulation, branching-bisimulation, or
-    /// either with divergence-preserving- before it
+    /// either with divergence-preserving- before it; or all, to place the two in the whole spectrum
     #[arg(short = 'e', long = "equivalence", value_name = "NOTION", value_delimiter = ',')]
-    notions: Vec<Notion>,
+    notions: Vec<Asked>,
     /// The cells for similar-length: doubling, any, or cuts such as 0,5,10 or 0,5,...
     #[arg(long, value_name = "CUTS", default_value = "doubling")]
     partition: TimePartition,
@@ -47,9 +49,26 @@ pub struct Arguments {
     pair: Pair,
 }
 
+/// One notion, or all of them.
+#[derive(Clone)]
+struct Asked(Option<Notion>);
+
+impl FromStr for Asked {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        (name != "all").then(|| name.parse()).transpose().map(Asked)
+    }
+}
+
 pub fn run(arguments: Arguments, budget: &Budget) -> Result<Status> {
     let pair = &arguments.pair;
-    let options = Options { partition: arguments.partition, ..pair.options(arguments.notions)? };
+    let named: Option<Vec<Notion>> = arguments.notions.iter().map(|asked| asked.0).collect();
+    let options = Options {
+        partition: arguments.partition,
+        is_spectrum: named.is_none(),
+        ..pair.options(named.unwrap_or_default())?
+    };
     let decide = |[left, right]: [Input; 2], options: &Options| match arguments.match_names {
         true => compare_matching_names(left, right, options, budget),
         false => Ok((compare(left, right, options, budget)?, options.clone())),

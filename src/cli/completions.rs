@@ -34,9 +34,11 @@ fn offer_values(command: Command) -> Command {
         "export" => Notion::MINIMISABLE.into(),
         _ => Notion::all().collect(),
     };
+    let all = (command.get_name() == "compare").then_some("all");
     command.mut_args(|option: Arg| match option.get_long() {
-        Some("equivalence" | "preorder") => option
-            .value_parser(PossibleValuesParser::new(notions.iter().map(|&it| <&str>::from(it)))),
+        Some("equivalence" | "preorder") => option.value_parser(PossibleValuesParser::new(
+            notions.iter().map(|&it| <&str>::from(it)).chain(all),
+        )),
         Some("observe") => option.value_parser(View::WORDS),
         _ => option,
     })

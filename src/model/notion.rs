@@ -265,6 +265,11 @@ impl Notion {
         self == other || self.properties().implies.iter().any(|next| next.implies(other))
     }
 
+    /// Whether it stands above `other` in the spectrum, where `syntactic` is at the top.
+    pub(crate) fn is_finer_than(self, other: Notion) -> bool {
+        self != other && (self.implies(other) || self == Notion::Syntactic)
+    }
+
     /// The one of `trace`, `weak-trace` and `completed-trace` that looks at a run as this notion does,
     /// so that a difference in it is one here.
     pub(crate) fn refuted_by(self, has_silent_steps: bool) -> Option<Notion> {
@@ -382,6 +387,13 @@ pub enum Verdict {
     Different,
 }
 
+impl Verdict {
+    /// The verdict on a notion that is known to hold, or known to fail.
+    pub(crate) fn of(holds: bool) -> Verdict {
+        if holds { Verdict::Equivalent } else { Verdict::Different }
+    }
+}
+
 /// A verdict on one notion in one view.
 pub(crate) type Judgement = (Notion, View, Verdict);
 
@@ -397,6 +409,11 @@ pub(crate) fn follows(conclusion: Judgement, premise: Judgement) -> bool {
         (Verdict::Different, Verdict::Different) => implies(conclusion, premise),
         _ => false,
     }
+}
+
+/// The verdict on `notion` in `view` that follows from one of `known`, if any does.
+pub(crate) fn implied(notion: Notion, view: View, known: &[Judgement]) -> Option<Verdict> {
+    known.iter().find(|&&premise| follows((notion, view, premise.2), premise)).map(|it| it.2)
 }
 
 impl fmt::Display for Verdict {

@@ -1,5 +1,7 @@
 //! A comparison as a table of verdicts, and then the evidence for the differences.
 
+pub(super) mod spectrum;
+
 use itertools::Itertools;
 
 use super::evidence;
@@ -8,7 +10,7 @@ use super::syntax::change;
 use crate::analysis::compare::{Comparison, Described, Paired, Refinement};
 use crate::base::diagnostic::{counted, listed};
 use crate::certificate::evidence::Evidence;
-use crate::engine::answer::{EngineKind, Vacuity};
+use crate::engine::answer::{EngineKind, Method, Vacuity};
 use crate::engine::equivalence::syntactic::Difference;
 use crate::engine::relation::Finding;
 use crate::model::dialogue::View;
@@ -34,6 +36,7 @@ pub(super) fn summary(comparison: &Comparison, is_one_way: bool) -> Page {
     let mut page = Page::default();
     heading(&mut page, comparison, if is_one_way { "against" } else { "and" });
     page.gap();
+    spectrum::frontier(&mut page, comparison);
     if is_one_way {
         preorders(&mut page, comparison)
     } else {
@@ -129,7 +132,13 @@ fn verdicts(page: &mut Page, comparison: &Comparison) {
     let header = views.iter().map(|view| Text(view.to_string(), Bold));
     let mut rows =
         vec![[Text::default()].into_iter().chain(header).chain([Text::default()]).collect_vec()];
-    for notion in comparison.results.iter().map(|finding| finding.notion).unique().sorted() {
+    let mut notions =
+        comparison.results.iter().map(|finding| finding.notion).unique().collect_vec();
+    // The spectrum comes with the finer notions first.
+    if comparison.spectrum.is_none() {
+        notions.sort_unstable();
+    }
+    for notion in notions {
         let findings =
             comparison.results.iter().filter(|finding| finding.notion == notion).collect_vec();
         let mut row = vec![Text::from(notion.to_string())];
@@ -144,7 +153,10 @@ fn verdicts(page: &mut Page, comparison: &Comparison) {
                 None => Text::default(),
             });
         }
-        row.push(aside(&findings, &comparison.inputs[1].name).into());
+        let names = comparison.inputs.each_ref().map(|input| input.name.as_str());
+        let direction = spectrum::direction(comparison, findings[0], names);
+        let asides = direction.into_iter().chain([aside(&findings, names[1])]);
+        row.push(asides.filter(|it| !it.is_empty()).join("; ").into());
         rows.push(row);
     }
     page.table(2, rows);
@@ -215,6 +227,10 @@ fn by_view(findings: &[&Finding], text: impl Fn(&Finding, bool) -> Option<String
 fn methods(page: &mut Page, comparison: &Comparison) {
     let all = comparison.results.iter().chain(comparison.paired.iter().map(|it| &it.finding));
     let all = all.filter(|it| it.verdict != Verdict::Undecided && it.notion != Notion::Syntactic);
+    // In the spectrum, all but the frontier follow by implication.
+    let is_usual =
+        |it: &Finding| comparison.spectrum.is_some() && it.method == Some(Method::Implication);
+    let all = all.filter(|it| !is_usual(it));
     for method in all.clone().filter_map(|finding| finding.method).unique() {
         let own = all.clone().filter(|finding| finding.method == Some(method));
         if own.clone().count() == all.clone().count() {

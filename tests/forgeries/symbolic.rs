@@ -179,7 +179,21 @@ fn a_claim_follows_only_from_one_that_is_proved_and_implies_it() {
     let backwards = genuine
         .with("/claims", [&genuine["claims"][1], &genuine["claims"][0]])
         .with("/claims/0/evidence/follows-from", 1);
+    let between_automata = |view: &str| {
+        let first = comparison(
+            [A, A].map(automaton),
+            "bisimulation moves equivalent",
+            json!({ "partition": [0, 1, 0, 1] }),
+        );
+        let second =
+            claim("trace moves equivalent").with("/evidence", json!({ "follows-from": 0 }));
+        first
+            .with("/claims/1", second)
+            .with("/claims/0/observe", ["moves", view])
+            .with("/observe", ["moves", view])
+    };
     assert_valid([
+        ("follows from bisimulation", between_automata("moves")),
         ("follows from final-state observing stores", genuine.clone()),
         ("follows from", backwards),
         (
@@ -207,6 +221,7 @@ fn a_claim_follows_only_from_one_that_is_proved_and_implies_it() {
             from("similar-length stores equivalent 3", "similar-length commitments equivalent 2")
                 .with("/options/partition", "any"),
         ),
+        ("needs two protocols", between_automata("states")),
         ("names no claim", genuine.with("/claims/1/evidence/follows-from", 2)),
         ("names no claim", genuine.with("/claims/1/evidence/follows-from", 1)),
     ]);

@@ -215,3 +215,29 @@ fn a_language_is_about_the_dialogues_that_can_end() {
     assert_eq!(run(["", ""], &format!("{command} --ignore-end")).0, 2);
     assert_eq!(run(["", ""], &format!("{command} --match-names")).0, 2);
 }
+
+#[test]
+fn the_whole_spectrum_has_status_0_only_if_every_notion_holds() {
+    let command = "compare left.aut right.aut -e all";
+    let (twice, once, later) = ("0 a 1; 0 a 2", "0 a 1", "0 tau 1; 1 a 2");
+    assert_eq!(run([twice, once], command).0, 0);
+    assert_eq!(run([twice, once], &format!("{command} --ignore-end")).0, 0);
+    assert_eq!(run([once, later], &format!("{command} --timeout 0")).0, 3);
+    assert_eq!(run([once, later], &format!("{command} --match-names")).0, 2);
+    let (status, text) = run([once, later], command);
+    let frontier = "Finest that hold: divergence-preserving-branching-bisimulation.\nCoarsest that fail: trace.";
+    assert!(status == 1 && text.contains(frontier), "{text}");
+}
+
+#[test]
+fn a_finer_notion_proves_what_would_take_a_long_search() {
+    let files =
+        ["without", "with"].map(|it| format!("paper/../../tests/spectrum/shortcuts-{it}.aut"));
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("proof.json");
+    let words =
+        format!("compare {} -e weak-trace --certificate {}", files.join(" "), path.display());
+    assert_eq!(run(["", ""], &words).0, 0);
+    let (status, text) = run(["", ""], &format!("verify {}", path.display()));
+    assert!(status == 0 && text.contains("a weak bisimulation"), "{text}");
+}

@@ -78,9 +78,14 @@ impl<'a> Inquiry<'a> {
     }
 
     /// The findings on two inputs, whose sizes and labels go into `inputs`.
-    pub fn of(self, sides: [Subject; 2], inputs: &mut [Described; 2]) -> Result<Vec<Finding>> {
+    pub fn of(
+        self,
+        sides: [Subject; 2],
+        inputs: &mut [Described; 2],
+        premises: &mut Premises,
+    ) -> Result<Vec<Finding>> {
         if sides.iter().all(|side| side.protocol().is_some()) {
-            return self.of_protocols(&sides, Some(inputs), &mut Premises::default());
+            return self.of_protocols(&sides, Some(inputs), premises);
         }
         let ([left, right], Inquiry { view, budget, .. }) = (sides, self);
         left.with_system(view, |left| {
@@ -95,11 +100,9 @@ impl<'a> Inquiry<'a> {
                         let undecided = |&notion: &Notion| Finding::undecided(notion, view, &limit);
                         Ok(self.notions.iter().map(undecided).collect())
                     }
-                    generated => self.answered(
-                        Sides::Generated(&generated?),
-                        Some(inputs),
-                        &mut Premises::default(),
-                    ),
+                    generated => {
+                        self.answered(Sides::Generated(&generated?), Some(inputs), premises)
+                    }
                 }
             })
         })
@@ -123,7 +126,8 @@ impl<'a> Inquiry<'a> {
     ) -> Result<Vec<Finding>> {
         let Inquiry { view, notions, asked, options, budget, most_work, essential } = self;
         let (partition, all, effort) = (&options.partition, options.all, options.effort());
-        let demand = Demand { view, asked, partition, all, effort, essential };
+        let is_spectrum = options.is_spectrum && asked == Side::BOTH;
+        let demand = Demand { view, asked, partition, all, effort, essential, is_spectrum };
         let mut relation = Relation::new(sides, notions, demand, std::mem::take(premises));
         answer(
             Question::Relation(&mut relation),

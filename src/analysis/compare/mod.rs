@@ -1,6 +1,7 @@
 //! Compares two inputs: chooses the views, lines the names up, and gathers the verdicts.
 
 mod decide;
+mod frontier;
 mod plain;
 mod plan;
 mod refines;
@@ -10,6 +11,7 @@ mod sweep;
 use itertools::Itertools;
 
 pub(crate) use decide::Inquiry;
+pub use frontier::Spectrum;
 pub(crate) use plan::main_view;
 pub use refines::{Refinement, refines};
 pub use result::{Comparison, Described, Paired};
@@ -19,7 +21,7 @@ use crate::base::error::Result;
 use crate::base::limits::Budget;
 use crate::engine::answer::EngineKind;
 use crate::engine::equivalence::syntactic::{self, Declarations};
-use crate::engine::relation::{Finding, Premises};
+use crate::engine::relation::{Directions, Finding, Premises};
 use crate::model::dialogue::View;
 use crate::model::input::Input;
 use crate::model::language::value::Sort;
@@ -34,6 +36,9 @@ use plan::Plan;
 pub struct Options {
     /// The notions to decide. With none, every notion of the chain that applies.
     pub notions: Vec<Notion>,
+    /// Whether to decide every notion that applies, and find the frontier between those that hold
+    /// and those that fail.
+    pub is_spectrum: bool,
     /// The view. With none, the main view; and the other two as well if no notion is given.
     pub view: Option<View>,
     /// The partition for similar-length.
@@ -65,16 +70,23 @@ impl Options {
     /// Whether neither a notion nor a view is named. The verdict is then that of bisimulation
     /// observing `moves,stores`, once the locutions that only one side declares are paired off.
     pub fn is_plain(&self) -> bool {
-        self.notions.is_empty() && self.view.is_none()
+        self.is_overview() && self.view.is_none()
+    }
+
+    /// Whether no notion is named, so that the chain is decided.
+    fn is_overview(&self) -> bool {
+        self.notions.is_empty() && !self.is_spectrum
     }
 
     /// The work for the findings of one view that the verdict does not follow, once earlier views have had `used`.
     fn work_for_the_table(&self, used: u64) -> u64 {
         const FOR_ALL_VIEWS: u64 = 7 << 24;
+        const FOR_THE_SPECTRUM: u64 = 1 << 28;
         const FOR_EACH_VIEW: u64 = 1 << 24;
         let may_choose = self.engine.is_none_or(|kind| kind == EngineKind::Symbolic);
-        match self.notions.is_empty() && may_choose && !self.explain_fully {
+        match (self.is_overview() || self.is_spectrum) && may_choose && !self.explain_fully {
             true if self.is_brief => FOR_EACH_VIEW / 4,
+            true if self.is_spectrum => FOR_THE_SPECTRUM,
             true => FOR_ALL_VIEWS.saturating_sub(used).max(FOR_EACH_VIEW),
             false => u64::MAX,
         }
@@ -94,12 +106,13 @@ pub fn compare(
     let mut comparison = Comparison {
         verdict: Verdict::Undecided,
         summary: options.is_plain().then(String::new),
-        is_overview: options.notions.is_empty(),
+        is_overview: options.is_overview(),
         inputs: sides.each_ref().map(described),
         observe: plan.main_view,
         rename: options.rename.clone(),
         abstraction: options.abstraction.clone(),
         results: Vec::new(),
+        spectrum: None,
         paired: None,
         not_compared: plan.not_compared.clone(),
         notes: plan::notes(&sides, options),
@@ -107,7 +120,14 @@ pub fn compare(
     let inquiry = |view, notions| Inquiry::new(view, notions, &Side::BOTH, options, budget);
     if sides.iter().any(|side| side.protocol().is_none()) {
         let (view, notions) = &plan.views[0];
-        comparison.results = inquiry(*view, notions).of(sides, &mut comparison.inputs)?;
+        let mut premises = Premises::default();
+        comparison.results =
+            inquiry(*view, notions).of(sides, &mut comparison.inputs, &mut premises)?;
+        if options.is_spectrum {
+            let directions =
+                premises.directions.unwrap_or_else(|| Directions::of(&comparison.results, *view));
+            comparison.spectrum = Some(Spectrum::of(&comparison.results, &directions));
+        }
         comparison.conclude();
         return Ok(comparison);
     }
@@ -158,6 +178,13 @@ pub fn compare(
         }
         finding.partition =
             (finding.notion == Notion::SimilarLength).then(|| options.partition.clone());
+    }
+    if options.is_spectrum {
+        let directions = match premises.directions {
+            Some(directions) => directions,
+            None => frontier::directions(sides, &comparison, options, budget)?,
+        };
+        comparison.spectrum = Some(Spectrum::of(&comparison.results, &directions));
     }
     comparison.conclude();
     Ok(comparison)

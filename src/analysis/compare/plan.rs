@@ -42,6 +42,10 @@ impl Plan {
             .into_iter()
             .partition(|&view| options.as_is || line_up::check(sides, view).is_ok());
         let notions_in = |view: View| match options.notions.is_empty() {
+            _ if options.is_spectrum => {
+                let all = Notion::all().filter(|&it| objection(it, view, sides, options).is_none());
+                all.sorted_by_key(|notion| notion.needs_outcomes()).collect()
+            }
             false => options.notions.iter().copied().unique().collect(),
             true => (Notion::CHAIN.into_iter())
                 .filter(|&notion| objection(notion, view, sides, options).is_none())

@@ -11,6 +11,7 @@ use crate::base::diagnostic::Diagnostic;
 use crate::base::error::Result;
 use crate::base::limits::Budget;
 use crate::engine::answer::EngineKind;
+use crate::engine::relation::Premises;
 use crate::model::dialogue::View;
 use crate::model::input::Input;
 use crate::model::lts::Side;
@@ -49,7 +50,8 @@ pub fn refines(
     let view = options.view.unwrap_or(usual);
     let mut notions = options.notions.iter().copied().unique().collect_vec();
     notions.extend(notions.is_empty().then_some(Notion::CompletedTrace));
-    let mut options = Options { notions, view: Some(view), bound: None, ..options.clone() };
+    let mut options =
+        Options { notions, view: Some(view), bound: None, is_spectrum: false, ..options.clone() };
     // The plan itself is just this view and these notions, but making it checks that they apply.
     Plan::new(&sides, &options)?;
 
@@ -60,7 +62,11 @@ pub fn refines(
     }
     options.check_engine(&sides, view)?;
     let (notions, asked) = (&options.notions, &[Side::Left]);
-    let results = Inquiry::new(view, notions, asked, &options, budget).of(sides, &mut inputs)?;
+    let results = Inquiry::new(view, notions, asked, &options, budget).of(
+        sides,
+        &mut inputs,
+        &mut Premises::default(),
+    )?;
     let verdict = results.iter().map(|finding| finding.verdict).max().unwrap_or(Verdict::Undecided);
     let comparison = Comparison {
         verdict,
@@ -71,6 +77,7 @@ pub fn refines(
         rename: options.rename.clone(),
         abstraction: options.abstraction.clone(),
         results,
+        spectrum: None,
         paired: None,
         not_compared: Vec::new(),
         notes,

@@ -4,6 +4,7 @@ use itertools::Either;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::Spectrum;
 use crate::engine::answer::Method;
 use crate::engine::generation::Size;
 use crate::engine::relation::Finding;
@@ -35,6 +36,9 @@ pub struct Comparison {
     pub abstraction: Abstraction,
     /// One for each notion and view: the main view first, in the order asked for.
     pub results: Vec<Finding>,
+    /// If every notion was asked for, where the two lie among them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub spectrum: Option<Spectrum>,
     /// If the verdict needed it, the answer once the locutions that only one side has are paired off.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub paired: Option<Paired>,
@@ -48,11 +52,11 @@ pub struct Comparison {
 
 impl Comparison {
     /// Each notion that was asked for; or else the first behavioural difference and the weakest
-    /// difference in outcomes.
+    /// difference in outcomes. Of the whole spectrum, the coarsest that fail.
     pub fn worth_explaining(&self) -> Vec<&Finding> {
         let different = self.results.iter().filter(|finding| finding.verdict == Verdict::Different);
         if !self.is_overview {
-            return different.collect();
+            return different.filter(|finding| self.is_telling(finding)).collect();
         }
         let is_implied = |finding: &&Finding| finding.method == Some(Method::Implication);
         let behaviour = match &self.paired {
@@ -75,11 +79,19 @@ impl Comparison {
         behaviour.into_iter().chain(outcome).collect()
     }
 
+    /// Whether `finding` says something that the rest of the spectrum does not.
+    fn is_telling(&self, finding: &Finding) -> bool {
+        finding.verdict == Verdict::Undecided
+            || self.spectrum.as_ref().is_none_or(|it| it.is_on_frontier(finding.notion))
+    }
+
     /// The findings that the verdict follows: those asked for; with a view alone, bisimulation in
     /// that view; and with neither, the one that settles bisimulation in `moves,stores`.
     pub fn deciding(&self) -> impl Iterator<Item = &Finding> {
-        let mut all =
-            self.results.iter().filter(|it| !self.is_overview || it.notion == Notion::Bisimulation);
+        let mut all = self.results.iter().filter(|it| match self.is_overview {
+            true => it.notion == Notion::Bisimulation,
+            false => self.is_telling(it),
+        });
         if self.summary.is_none() {
             return Either::Left(all);
         }

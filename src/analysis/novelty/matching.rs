@@ -29,6 +29,12 @@ pub fn compare_matching_names(
         );
         return Err(refusal.with_help("put the automaton on the right").into());
     }
+    if options.is_spectrum {
+        let refusal = Diagnostic::new("`-e all` needs one renaming for every notion");
+        return Err(refusal
+            .with_help("find it with `--match-names` alone, and give it with `--rename`")
+            .into());
+    }
     let inputs = [left, right];
     let subjects = Subject::pair(inputs.clone(), &Default::default(), &options.abstraction)?;
     let view = options.view.unwrap_or_else(|| main_view(&subjects));

@@ -160,8 +160,7 @@ struct Shown {
 
 impl Shown {
     fn new(holds: bool, by: impl Into<String>) -> Self {
-        let verdict = if holds { Verdict::Equivalent } else { Verdict::Different };
-        Shown { verdict, cut: None, by: by.into() }
+        Shown { verdict: Verdict::of(holds), cut: None, by: by.into() }
     }
 }
 

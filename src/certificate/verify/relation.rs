@@ -66,7 +66,10 @@ pub(super) fn implied(
         !matches!(premise.evidence_among(others), Evidence::FollowsFrom(_) | Evidence::Paired(_));
     require!(has_own, "`follows-from` names no claim with evidence for these names");
     let are_protocols = case.sides.iter().all(|side| side.protocol().is_some());
-    require!(are_protocols, "this evidence needs two protocols");
+    require!(
+        are_protocols || claim.observe == premise.observe,
+        "a change of view needs two protocols"
+    );
     require!(follows(claim.judgement(), premise.judgement()), "it does not follow from that claim");
     if !case.has_proved(premise) {
         super::check(case, premise, others)?;

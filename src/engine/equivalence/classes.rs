@@ -93,8 +93,7 @@ impl<'a> Reductions<'a> {
 
     /// The pair reduced by [`Classes::respecting`], unless that puts its initial states in one class.
     pub fn respecting(&mut self, notion: Notion) -> Result<Option<Rc<Reduced<'a>>>, Limit> {
-        let made =
-            &mut self.made[usize::from(notion.is_weak()) + usize::from(notion.sees_divergence())];
+        let made = &mut self.made[Self::place(notion)];
         if made.is_none() {
             let classes = Classes::respecting(notion, self.pair.lts(), self.budget)?;
             let [left, right] = classes.initial(self.pair);
@@ -102,5 +101,14 @@ impl<'a> Reductions<'a> {
             *made = Some(reduced.transpose()?.map(Rc::new));
         }
         Ok(made.clone().flatten())
+    }
+
+    /// Whether that reduction parts the initial states, if it has been made.
+    pub fn are_parted(&self, notion: Notion) -> Option<bool> {
+        self.made[Self::place(notion)].as_ref().map(Option::is_some)
+    }
+
+    fn place(notion: Notion) -> usize {
+        usize::from(notion.is_weak()) + usize::from(notion.sees_divergence())
     }
 }

@@ -25,7 +25,12 @@ impl Effort {
 
     /// `budget` with at most `steps` for each search, unless the user has lifted that.
     pub fn within(self, steps: u64, budget: &Budget) -> Budget {
-        budget.with_max_work(if self.is_unlimited { u64::MAX } else { steps })
+        budget.with_max_work(self.allows(steps))
+    }
+
+    /// `steps`, unless the user has lifted that.
+    pub fn allows(self, steps: u64) -> u64 {
+        if self.is_unlimited { u64::MAX } else { steps }
     }
 }
 

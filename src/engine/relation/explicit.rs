@@ -2,13 +2,11 @@
 
 use itertools::Itertools;
 
-use super::concretiser::Concretiser;
 use super::judge::Judge;
-use super::{Finding, Relation, Sides};
+use super::{Demand, Directions, Effort, Finding, Relation, Sides};
 use crate::base::error::{Error, Result};
 use crate::base::limits::{Budget, Limit, Share};
 use crate::engine::equivalence::bisimulation::distinction;
-use crate::engine::equivalence::classes::Reductions;
 use crate::engine::explore::Exploration;
 use crate::engine::generation::{Origin, Size, StateSpace, WHOLE};
 use crate::model::dialogue::View;
@@ -57,39 +55,67 @@ pub fn decide<'a>(
     let StateSpaces { pair, origins, sizes } = generated;
     relation.sizes = Some(*sizes);
 
-    let (demand, concretiser) = (relation.demand, Concretiser::new(origins, pair, view, budget));
-    let reductions = Reductions::of(pair, budget);
-    let mut judge = Judge { pair, reductions, demand, concretiser, are_bisimilar: false, budget };
-    let undecided = |notions: &[Notion], limit: Limit| {
-        notions.iter().map(|&notion| Finding::undecided(notion, view, &limit)).collect_vec()
-    };
-    let (about_outcomes, behavioural): (Vec<Notion>, Vec<Notion>) =
-        relation.open().iter().partition(|notion| notion.needs_outcomes());
-    let (strong, beyond): (Vec<Notion>, Vec<Notion>) =
-        behavioural.iter().partition(|&&notion| notion == Notion::Bisimulation);
-    // Bisimilarity is quick to decide, and spares the analysis of lengths when it holds.
-    if !strong.is_empty() || about_outcomes.iter().any(|&notion| notion != Notion::FinalState) {
-        match distinction(pair, budget) {
-            Ok(distinction) => {
-                judge.are_bisimilar = distinction.is_none();
-                for _ in strong {
-                    relation.record([judge.bisimulation(distinction.as_ref())?]);
-                }
-            }
-            Err(limit) => relation.record(undecided(&strong, limit)),
-        }
+    let demand = relation.demand;
+    let mut judge = Judge::new(pair, origins, demand, budget);
+    let about_outcomes = relation.open().into_iter().filter(|it| it.needs_outcomes()).collect_vec();
+    if demand.is_spectrum {
+        judge.frontier(relation)?;
+    } else {
+        each_about_behaviour(&mut judge, relation)?;
     }
-    for notion in beyond {
-        relation.record([judge.beyond_the_chain(notion)?]);
-    }
-    if !about_outcomes.is_empty() {
-        let explored = origins.iter().filter_map(Origin::explored).collect_vec();
-        match judge.all_outcomes(&about_outcomes, &explored) {
-            Err(Error::Limit(limit)) => relation.record(undecided(&about_outcomes, limit)),
-            found => relation.record(found?),
+    relation.record(on_outcomes(&mut judge, &about_outcomes, origins)?);
+    if demand.is_spectrum {
+        judge.beyond_the_frontier(relation);
+        // No verdict on equivalence depends on the directions.
+        let most_work = demand.effort.allows(8 * Effort::modest(pair.lts()));
+        let mut directions = Directions::of(&relation.findings, view);
+        judge.directions(&mut directions, most_work)?;
+        for side in Side::BOTH {
+            let open = directions.open(side).into_iter().filter(|it| it.needs_outcomes());
+            let (asked, budget) = (&[side], &budget.with_max_work(most_work));
+            let judge =
+                &mut Judge::new(pair, origins, Demand { asked, all: None, ..demand }, budget);
+            directions.note(side, &on_outcomes(judge, &open.collect_vec(), origins)?);
         }
+        relation.premises.directions = Some(directions);
     }
     Ok(())
+}
+
+fn each_about_behaviour(judge: &mut Judge<'_>, relation: &mut Relation<'_>) -> Result<()> {
+    let open = relation.open();
+    let is_asked = open.contains(&Notion::Bisimulation);
+    // Bisimilarity is quick to decide, and spares the analysis of lengths when it holds.
+    if is_asked || open.iter().any(|&it| it.needs_outcomes() && it != Notion::FinalState) {
+        let distinction = distinction(judge.pair, judge.budget);
+        judge.are_bisimilar = matches!(distinction, Ok(None));
+        if is_asked {
+            relation.record([judge.bisimulation(distinction)?]);
+        }
+    }
+    for notion in open.into_iter().filter(|&it| it != Notion::Bisimulation && !it.needs_outcomes())
+    {
+        relation.record([judge.beyond_the_chain(notion)?]);
+    }
+    Ok(())
+}
+
+fn on_outcomes(
+    judge: &mut Judge<'_>,
+    notions: &[Notion],
+    origins: &[Origin<'_>; 2],
+) -> Result<Vec<Finding>> {
+    if notions.is_empty() {
+        return Ok(Vec::new());
+    }
+    let explored = origins.iter().filter_map(Origin::explored).collect_vec();
+    match judge.all_outcomes(notions, &explored) {
+        Err(Error::Limit(limit)) => Ok(notions
+            .iter()
+            .map(|&it| Finding::undecided(it, judge.demand.view, &limit))
+            .collect()),
+        found => found,
+    }
 }
 
 /// Each side gets half of the share, so that neither depends on how fast the other goes.

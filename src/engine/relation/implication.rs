@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Finding, Relation};
+use super::{Directions, Finding, Relation};
 use crate::base::error::{Error, Result};
 use crate::base::limits::{Budget, Share};
 use crate::certificate::evidence::Evidence;
@@ -24,6 +24,8 @@ pub struct Premises {
     pub(crate) are_large: bool,
     /// The share that each kind of engine has had so far.
     pub(crate) work: u64,
+    /// Which way each preorder goes, if the whole spectrum was decided on lists of their states.
+    pub directions: Option<Directions>,
     pub(super) findings: Vec<Finding>,
     pub(super) partings: Vec<Parting>,
     /// Once it is known: why the left one's outcomes would make a verdict on them vacuous.
@@ -59,6 +61,35 @@ impl Relation<'_> {
         })
     }
 
+    /// The finding on `notion` that follows from `premise`.
+    pub(super) fn implied(&self, notion: Notion, premise: &Finding) -> Finding {
+        let &Finding { verdict, engine, method, bisimilar_in, .. } = premise;
+        let mut finding = Finding { engine, ..Finding::new(notion, self.demand.view, verdict) };
+        if verdict == Verdict::Equivalent && notion.needs_outcomes() {
+            finding.cut = self.demand.partition.cells_for(notion).is_none().then_some(2);
+        }
+        if let Some(Evidence::Relation(_) | Evidence::SameDeclarations(_)) =
+            premise.evidence.as_deref()
+        {
+            (finding.method, finding.evidence) = (method, premise.evidence.clone());
+        } else if bisimilar_in.is_some() {
+            (finding.method, finding.bisimilar_in) = (method, bisimilar_in);
+            finding.interchangeable = premise.interchangeable.clone();
+        } else {
+            finding.method = Some(Method::Implication);
+            finding.reason = (verdict == Verdict::Different).then(|| {
+                let reason =
+                    format!("it follows from {} observing {}", premise.notion, premise.observe);
+                premise
+                    .reason
+                    .clone()
+                    .filter(|_| method == Some(Method::Implication))
+                    .unwrap_or(reason)
+            });
+        }
+        finding
+    }
+
     /// Notes that `notion` holds in `view`, by this evidence.
     pub(super) fn prove(
         &mut self,
@@ -83,9 +114,8 @@ pub fn conclude(relation: &mut Relation<'_>, budget: &Budget) -> Result<()> {
         if premise.verdict == Verdict::Different && relation.lists_all() {
             continue;
         }
-        let mut finding = Finding::new(notion, relation.demand.view, premise.verdict);
+        let mut finding = relation.implied(notion, &premise);
         if premise.verdict == Verdict::Equivalent && notion.needs_outcomes() {
-            finding.cut = relation.demand.partition.cells_for(notion).is_none().then_some(2);
             finding.vacuous = if premise.notion.needs_outcomes() {
                 premise.vacuous
             } else {
@@ -98,26 +128,6 @@ pub fn conclude(relation: &mut Relation<'_>, budget: &Budget) -> Result<()> {
         }
         if (notion, premise.verdict) == (Notion::Language, Verdict::Equivalent) {
             finding.vacuous = vacuity(relation, budget)?.and_then(|it| it.for_notion(notion));
-        }
-        finding.engine = premise.engine;
-        if let Some(Evidence::Relation(_) | Evidence::SameDeclarations(_)) =
-            premise.evidence.as_deref()
-        {
-            (finding.method, finding.evidence) = (premise.method, premise.evidence);
-        } else if premise.bisimilar_in.is_some() {
-            finding.method = premise.method;
-            (finding.bisimilar_in, finding.interchangeable) =
-                (premise.bisimilar_in, premise.interchangeable);
-        } else {
-            finding.method = Some(Method::Implication);
-            finding.reason = (premise.verdict == Verdict::Different).then(|| {
-                let reason =
-                    format!("it follows from {} observing {}", premise.notion, premise.observe);
-                premise
-                    .reason
-                    .filter(|_| premise.method == Some(Method::Implication))
-                    .unwrap_or(reason)
-            });
         }
         relation.record([finding]);
     }

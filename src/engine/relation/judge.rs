@@ -1,10 +1,10 @@
 //! Each notion's verdict and evidence on two systems that have been listed.
 
 use super::concretiser::Concretiser;
-use super::spectrum::Decision;
+use super::spectrum::{Decision, Refutation};
 use super::{Demand, Effort, Finding, Gap, Listing, Witness};
 use crate::base::error::{Error, Result};
-use crate::base::limits::Budget;
+use crate::base::limits::{Budget, Limit};
 use crate::engine::answer::Vacuity;
 use crate::engine::equivalence::attacker_strategy::attacker_strategy;
 use crate::engine::equivalence::bisimulation::{Distinction, bisimulation};
@@ -13,6 +13,7 @@ use crate::engine::equivalence::guided::soonest;
 use crate::engine::equivalence::outcomes::{Endings, Mismatch};
 use crate::engine::equivalence::traces::{Search, distinguishing_trace};
 use crate::engine::explore::{Explored, Outcomes};
+use crate::engine::generation::Origin;
 use crate::model::lts::{Pair, Side};
 use crate::model::notion::{Notion, Verdict};
 use crate::model::time_partition::{Cell, TimePartition};
@@ -24,11 +25,30 @@ pub(super) struct Judge<'a> {
     pub concretiser: Concretiser<'a>,
     /// Whether the two sides are known to be bisimilar.
     pub are_bisimilar: bool,
+    /// Whether they are known to have the same traces, and so each outcome at the same lengths.
+    pub have_same_traces: bool,
     pub budget: &'a Budget,
 }
 
 impl<'a> Judge<'a> {
-    fn decision(&self, notion: Notion) -> Decision<'a> {
+    pub fn new(
+        pair: &'a Pair,
+        origins: &'a [Origin<'a>; 2],
+        demand: Demand<'a>,
+        budget: &'a Budget,
+    ) -> Self {
+        Judge {
+            pair,
+            reductions: Reductions::of(pair, budget),
+            demand,
+            concretiser: Concretiser::new(origins, pair, demand.view, budget),
+            are_bisimilar: false,
+            have_same_traces: false,
+            budget,
+        }
+    }
+
+    pub(super) fn decision(&self, notion: Notion) -> Decision<'a> {
         Decision {
             notion,
             sides: self.demand.asked,
@@ -40,7 +60,19 @@ impl<'a> Judge<'a> {
 
     pub(super) fn beyond_the_chain(&mut self, notion: Notion) -> Result<Finding> {
         let decision = self.decision(notion);
-        match if self.are_bisimilar { Ok(None) } else { decision.refute(&mut self.reductions) } {
+        let refuted =
+            if self.are_bisimilar { Ok(None) } else { decision.refute(&mut self.reductions) };
+        self.finding(notion, refuted)
+    }
+
+    /// The finding on a notion beyond the chain, from what came of trying to refute it.
+    pub(super) fn finding(
+        &mut self,
+        notion: Notion,
+        refuted: Result<Option<Refutation<'_>>>,
+    ) -> Result<Finding> {
+        let decision = self.decision(notion);
+        match refuted {
             Ok(None) => Ok(Finding {
                 vacuous: decision.vacuity(&mut self.reductions, self.are_bisimilar),
                 ..Finding::new(notion, self.demand.view, Verdict::Equivalent)
@@ -61,12 +93,18 @@ impl<'a> Judge<'a> {
         Finding::different(notion, self.demand.view, |finding| explain(self, finding))
     }
 
-    pub(super) fn bisimulation(&mut self, distinction: Option<&Distinction>) -> Result<Finding> {
+    pub(super) fn bisimulation(
+        &mut self,
+        distinction: Result<Option<Distinction>, Limit>,
+    ) -> Result<Finding> {
         const MOST_CHALLENGES: usize = 5000;
-        let Some(distinction) = distinction else {
-            return Ok(Finding::new(Notion::Bisimulation, self.demand.view, Verdict::Equivalent));
+        let (notion, view) = (Notion::Bisimulation, self.demand.view);
+        let distinction = match &distinction {
+            Ok(Some(distinction)) => distinction,
+            Ok(None) => return Ok(Finding::new(notion, view, Verdict::Equivalent)),
+            Err(limit) => return Ok(Finding::undecided(notion, view, limit)),
         };
-        self.different(Notion::Bisimulation, |judge, finding| {
+        self.different(notion, |judge, finding| {
             let at_hand = match distinction {
                 _ if judge.demand.all.is_some() => None,
                 Distinction::Run(run) => Some(run.clone()),
@@ -84,7 +122,7 @@ impl<'a> Judge<'a> {
                     if judge.demand.all.is_some() {
                         let reduced =
                             Reduced::new(judge.pair, Classes::strong(blocks), judge.budget)?;
-                        let decision = judge.decision(Notion::Bisimulation);
+                        let decision = judge.decision(notion);
                         decision.list(&reduced, &mut judge.concretiser, finding)?;
                     }
                 }
@@ -141,7 +179,7 @@ impl<'a> Judge<'a> {
         let mismatch = match is_any_cut {
             // That no cut works is known without the mismatch.
             true => cut.is_none().then(|| next_mismatch(endings).transpose()).flatten(),
-            false if self.are_bisimilar => None,
+            false if self.are_bisimilar || self.have_same_traces => None,
             false => next_mismatch(endings)?.map(Ok),
         };
         let finding = match mismatch {

@@ -2,6 +2,7 @@
 
 pub(super) mod bounded;
 mod concretiser;
+mod directions;
 mod effort;
 pub(super) mod explicit;
 mod finding;
@@ -12,6 +13,7 @@ mod judge;
 pub(super) mod on_the_fly;
 pub(super) mod outcome_sets;
 mod spectrum;
+mod whole_spectrum;
 mod witness;
 
 use std::rc::Rc;
@@ -19,6 +21,7 @@ use std::rc::Rc;
 use itertools::Itertools;
 
 pub use bounded::shows_outcomes;
+pub use directions::{Direction, Directions};
 pub use effort::Effort;
 pub use explicit::StateSpaces;
 pub use finding::{Finding, Listing};
@@ -33,7 +36,7 @@ use crate::engine::symbolic::safety::Safety;
 use crate::model::boolean::Grounded;
 use crate::model::dialogue::View;
 use crate::model::lts::Side;
-use crate::model::notion::{Notion, Verdict};
+use crate::model::notion::{Judgement, Notion, Verdict};
 use crate::model::observed::Subject;
 use crate::model::time_partition::TimePartition;
 
@@ -61,6 +64,8 @@ pub struct Demand<'a> {
     pub effort: Effort,
     /// The notion that is decided however much work that takes, if the others get only so much.
     pub essential: Option<Notion>,
+    /// Whether the notions are the whole spectrum, of which only the frontier is explained.
+    pub is_spectrum: bool,
 }
 
 /// The question, with what is known so far.
@@ -164,6 +169,12 @@ impl<'a> Relation<'a> {
     pub(super) fn open(&self) -> Vec<Notion> {
         let open = self.findings.iter().filter(|finding| finding.verdict == Verdict::Undecided);
         open.map(|finding| finding.notion).collect()
+    }
+
+    /// The verdicts so far.
+    fn judgements(&self) -> Vec<Judgement> {
+        let decided = self.findings.iter().filter(|finding| finding.verdict != Verdict::Undecided);
+        decided.map(Finding::judgement).collect()
     }
 
     pub(super) fn stopped_by(&mut self, limit: &Limit, is_telling: bool) {

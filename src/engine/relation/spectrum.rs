@@ -78,8 +78,11 @@ impl Decision<'_> {
                 Search::Found(run) => despite_silence(pair, run, budget)?,
                 _ => None,
             };
-            let is_parted =
-                run.is_some() || !are_branching_bisimilar(pair, notion.sees_divergence(), budget)?;
+            let is_parted = run.is_some()
+                || match reductions.are_parted(notion) {
+                    Some(are_parted) => are_parted,
+                    None => !are_branching_bisimilar(pair, notion.sees_divergence(), budget)?,
+                };
             return Ok(is_parted.then_some(Refutation { pair, ground: Ground::Parted(run) }));
         }
         let Some(reduced) = reductions.respecting(notion)? else { return Ok(None) };
@@ -101,14 +104,18 @@ impl Decision<'_> {
     }
 
     /// Why the notion, which holds, says less than it seems to.
-    pub fn vacuity(self, reductions: &mut Reductions<'_>, are_bisimilar: bool) -> Option<Vacuity> {
+    pub fn vacuity(
+        self,
+        reductions: &mut Reductions<'_>,
+        have_same_failures: bool,
+    ) -> Option<Vacuity> {
         let pair = reductions.pair;
         if self.notion == Notion::Language {
             let can_end =
                 |&side: &Side| pair.lts().can_end(pair.lts().reachable_from(pair.initial(side)));
             return (!self.sides.iter().any(can_end)).then_some(Vacuity::EmptyLanguage);
         }
-        if self.notion != Notion::FailuresDivergence || are_bisimilar {
+        if self.notion != Notion::FailuresDivergence || have_same_failures {
             return None;
         }
         let budget = &self.effort.within(8 * Effort::modest(pair.lts()), self.budget);

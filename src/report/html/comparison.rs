@@ -1,5 +1,7 @@
 //! The page of `compare` and of `refines`, and the part of any page that sets two inputs side by side.
 
+mod spectrum;
+
 use itertools::Itertools;
 use maud::{Markup, html};
 
@@ -67,7 +69,7 @@ fn whole_page(
         }
         _ => format!("Side by side, observing {}", finding.observe),
     };
-    let (mut sections, mut charts) = (Vec::new(), Vec::new());
+    let (mut sections, mut charts) = (Vec::from_iter(spectrum::diagram(comparison)), Vec::new());
     for (view, findings) in &explained.into_iter().chunk_by(|finding| finding.observe) {
         let (stage, findings) = (Stage::new(&sides, view, budget), findings.collect_vec());
         for finding in &findings {
