@@ -79,10 +79,13 @@ pub use runtime::{logs, monitor, play, record, trial};
 /// Whether two inputs are equivalent, or one refines the other.
 pub mod compare {
     pub use crate::analysis::compare::{AtSize, Sweep, compare, refines, sweep};
-    pub use crate::analysis::compare::{Comparison, Described, Options, Paired, Refinement};
+    pub use crate::analysis::compare::{
+        Comparison, Described, Options, Paired, Refinement, Spectrum,
+    };
     pub use crate::engine::answer::{EngineKind as Engine, Method, Query, Vacuity};
     pub use crate::engine::equivalence::syntactic::{Change, Difference, Translation};
     pub use crate::engine::generation::Size;
+    pub use crate::engine::relation::Direction;
     pub use crate::engine::relation::{Alternatives, Answer, Argument, Challenge};
     pub use crate::engine::relation::{Finding, Gap, Listing, Witness};
     pub use crate::engine::utterance::Utterance;

@@ -42,6 +42,10 @@ impl Plan {
             .into_iter()
             .partition(|&view| options.as_is || line_up::check(sides, view).is_ok());
         let notions_in = |view: View| match options.notions.is_empty() {
+            _ if options.is_spectrum => {
+                let all = Notion::all().filter(|&it| objection(it, view, sides, options).is_none());
+                all.sorted_by_key(|notion| notion.needs_outcomes()).collect()
+            }
             false => options.notions.iter().copied().unique().collect(),
             true => (Notion::CHAIN.into_iter())
                 .filter(|&notion| objection(notion, view, sides, options).is_none())
@@ -84,6 +88,12 @@ fn objection(
         Some(automaton) if notion == Notion::Syntactic || notion.needs_outcomes() => (
             format!("`{notion}` needs two protocols, and {} is an automaton", automaton.file),
             "use a notion about behaviour, such as `bisimulation` or `trace`",
+        ),
+        _ if notion == Notion::Language && options.abstraction.ignore_end => (
+            format!(
+                "`{notion}` is about the dialogues that can end, and `--ignore-end` drops the endings"
+            ),
+            "leave `--ignore-end` out, or use `weak-trace`",
         ),
         _ if !notion.needs_outcomes() => return None,
         _ if options.abstraction.ignore_end => (

@@ -142,6 +142,7 @@ impl Claim {
                 let has_end = labels.iter().any(|label| label == "END");
                 self.notion != Notion::Bisimulation || has_end || *then_stops || !bits.is_empty()
             }
+            Evidence::Quotient { proof, .. } => !proof.is_in_format_1(self.notion),
             Evidence::Paired(_)
             | Evidence::Relation(_)
             | Evidence::SameDeclarations(_)
@@ -154,12 +155,20 @@ impl Claim {
             | Evidence::ClosedSet { .. }
             | Evidence::Gap { .. }
             | Evidence::Lengths(_)
-            | Evidence::Quotient { .. }
             | Evidence::Orbits(_)
             | Evidence::AsFor(_)
             | Evidence::Unchecked(_) => false,
         };
-        if is_new { FORMAT } else { FORMAT_1 }
+        let has_new_notion = matches!(
+            self.notion,
+            Notion::DivergencePreservingWeakBisimulation
+                | Notion::CoupledSimulation
+                | Notion::ReadySimulation
+                | Notion::Failures
+                | Notion::ImpossibleFutures
+                | Notion::Language
+        );
+        if is_new || has_new_notion { FORMAT } else { FORMAT_1 }
     }
 }
 

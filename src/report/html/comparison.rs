@@ -1,5 +1,7 @@
 //! The page of `compare` and of `refines`, and the part of any page that sets two inputs side by side.
 
+mod spectrum;
+
 use itertools::Itertools;
 use maud::{Markup, html};
 
@@ -67,7 +69,7 @@ fn whole_page(
         }
         _ => format!("Side by side, observing {}", finding.observe),
     };
-    let (mut sections, mut charts) = (Vec::new(), Vec::new());
+    let (mut sections, mut charts) = (Vec::from_iter(spectrum::diagram(comparison)), Vec::new());
     for (view, findings) in &explained.into_iter().chunk_by(|finding| finding.observe) {
         let (stage, findings) = (Stage::new(&sides, view, budget), findings.collect_vec());
         for finding in &findings {
@@ -107,16 +109,19 @@ impl Pair<'_> {
 
     fn evidence(&self, stage: &Stage<'_>, finding: &Finding) -> Result<Markup> {
         let mut parts = Vec::new();
-        for (number, (witness, shown)) in (1..).zip(stage.trace_views(finding)?) {
+        let views = stage.trace_views(finding)?;
+        let has_several = views.len() > 1;
+        for (number, (witness, shown)) in (1..).zip(views) {
             let Some(witness) = witness else {
                 let mut words = Page::default();
-                if finding.verdict == Verdict::Different {
+                if finding.verdict == Verdict::Different && number == 1 {
                     explain(&mut words, finding, self.names(), self.is_one_way);
                 }
-                let lead = shown.sequence_chart.as_ref().map(
-                    |_| "The first line of play, with the steps of both sides numbered in turn:",
-                );
-                parts.push(html! { (page(&words)) @if let Some(lead) = lead { p { (lead) } } (trace_view(&shown, html! {})?) });
+                let title = shown.sequence_chart.as_ref().map(|_| match has_several {
+                    true => format!("Line of play {number}"),
+                    false => "The line of play".to_owned(),
+                });
+                parts.push(html! { (page(&words)) @if let Some(title) = title { h3 { (title) } } (trace_view(&shown, html! {})?) });
                 continue;
             };
             let (opening, closing) = witness_words(witness, finding, self.names());

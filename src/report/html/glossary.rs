@@ -31,8 +31,16 @@ pub(super) fn glossary(
     let views = views.flatten().unique().map(|(word, meaning)| (word.to_owned(), meaning));
     let others = [
         (
-            "tau".to_owned(),
-            "A silent step: one that shows nothing. In a graph, the brackets name one locution that makes it.",
+            "silent step".to_owned(),
+            "A move that shows nothing in the chosen view. Other tools call it tau.",
+        ),
+        (
+            "commitment".to_owned(),
+            "Something that an agent is bound to. Braces list those that stand, so {} means none.",
+        ),
+        (
+            "cell".to_owned(),
+            "A range of lengths of dialogue that count as similar, such as 4 to 7 moves.",
         ),
         ("outcome".to_owned(), "The commitments that stand when a dialogue ends normally."),
     ];
@@ -65,6 +73,22 @@ fn demand(notion: Notion) -> &'static str {
         Notion::WeakBisimulation => "Bisimulation that passes over silent steps.",
         Notion::Simulation => {
             "Every step is answered with a like one, after which the same holds again."
+        }
+        Notion::DivergencePreservingWeakBisimulation => {
+            "Weak bisimulation in which endless silent runs are matched too."
+        }
+        Notion::CoupledSimulation => {
+            "Simulation that passes over silent steps, in which the two can always change roles."
+        }
+        Notion::ReadySimulation => "Simulation in which both sides always offer the same steps.",
+        Notion::Failures => {
+            "Each sequence of steps is matched, silent ones included, and so is what can be refused after it."
+        }
+        Notion::ImpossibleFutures => {
+            "Each sequence of visible steps is matched, and so are the ways to go on that it can rule out."
+        }
+        Notion::Language => {
+            "Each sequence of visible steps after which the dialogue can end is matched."
         }
         Notion::Trace => "Each sequence of steps is matched, silent ones included.",
         Notion::FailuresDivergence => {
