@@ -32,8 +32,10 @@ pub fn end_all() {
         let nothing_more = ProcessRefreshKind::nothing().without_tasks();
         system.refresh_processes_specifics(ProcessesToUpdate::All, true, nothing_more);
         let children = system.processes().values().filter(|it| own.is_some() && it.parent() == own);
-        if children.map(|it| it.kill_and_wait()).count() == 0 {
+        let children = children.collect::<Vec<_>>();
+        if children.is_empty() {
             return;
         }
+        children.iter().for_each(|it| drop(it.kill_and_wait()));
     }
 }

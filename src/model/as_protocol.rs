@@ -132,7 +132,7 @@ fn speakers(labels: &[&str]) -> (Vec<String>, Vec<usize>) {
         _ => None,
     };
     let visible = || labels.iter().filter(|&&it| it != "tau");
-    let ways: [&dyn Fn(&str) -> Option<String>; 2] = [&named, &directed];
+    let ways = [&named as &dyn Fn(&str) -> Option<String>, &directed];
     let way = ways.into_iter().find(|way| visible().all(|it| way(it).is_some()));
     let names = labels.iter().map(|it| way.and_then(|way| way(it)).unwrap_or("system".to_owned()));
     let names = names.collect_vec();

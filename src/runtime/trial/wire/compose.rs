@@ -32,11 +32,11 @@ pub struct Source {
 }
 
 /// Runs `read` on the message at a position, or else on `null`.
-fn within<'m, T>(
-    past: &'m [Said],
+fn within<T>(
+    past: &[Said],
     position: Option<usize>,
-    item: Option<&'m Value>,
-    read: impl for<'s> FnOnce(Scene<'s>, &'s &'m ()) -> T,
+    item: Option<&Value>,
+    read: impl FnOnce(Scene<'_>) -> T,
 ) -> T {
     let said = position.map(|at| &past[at]);
     let message = said.map(|it| Json::from(&it.value)).unwrap_or_default();
@@ -44,15 +44,15 @@ fn within<'m, T>(
     let http = said.filter(|it| !it.http.is_null()).map(|it| Json::from(&it.http));
     let item = item.map(Json::from);
     let request = request.as_ref().map(|it| it as _);
-    read(Scene { request, http: http.as_ref(), item: item.as_ref(), ..Scene::of(&message) }, &&())
+    read(Scene { request, http: http.as_ref(), item: item.as_ref(), ..Scene::of(&message) })
 }
 
 pub fn holds(condition: &Selector, past: &[Said], position: usize) -> bool {
-    within(past, Some(position), None, |scene, _| scene.holds(condition))
+    within(past, Some(position), None, |scene| scene.holds(condition))
 }
 
 fn value_of(selector: &Selector, past: &[Said], source: &Source) -> Option<Value> {
-    within(past, source.position, source.item.as_ref(), |scene, _| {
+    within(past, source.position, source.item.as_ref(), |scene| {
         Some(scene.select(selector)?.as_ref().into())
     })
 }
@@ -73,7 +73,7 @@ fn sources_at(earlier: &Earlier, past: &[Said], at: usize) -> Vec<Source> {
     if !is_named || !earlier.kinds.contains(&said.kind) {
         return Vec::new();
     }
-    within(past, Some(at), None, |scene, _| {
+    within(past, Some(at), None, |scene| {
         let items = match &earlier.each {
             Some(each) => scene.items(each).map(Some).collect(),
             None => vec![None],
