@@ -36,6 +36,9 @@ pub fn end_all() {
         if children.is_empty() {
             return;
         }
-        children.iter().for_each(|it| drop(it.kill_and_wait()));
+        for child in children {
+            // One that cannot be killed is met again in the next round.
+            let _ = child.kill_and_wait();
+        }
     }
 }

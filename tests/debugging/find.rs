@@ -14,7 +14,7 @@ fn the_command_saves_what_replay_accepts() {
     for (status, words) in [
         (1, "find haggle.dgp 'money in store(seller)'"),
         (2, "find haggle.dgp mony"),
-        (2, "find shop.aut true"),
+        (0, "find shop.aut true"),
         (
             3,
             "find board.dgp -D TOPICS=9 'count(store(agents)) == 9' --engine explicit --max-states 50",

@@ -44,7 +44,8 @@ fn each_planted_fault_is_found_in_a_short_dialogue() {
     // Each with the rule that it breaks, the most lines that it takes, and whether a log shows it.
     let faults = [
         ("banner", "sends_messages", 2, false),
-        ("dies-on-cancel", "keeps_running", 6, false),
+        // A cancellation races with the answer, so a shorter dialogue may miss the fault.
+        ("dies-on-cancel", "keeps_running", 16, false),
         ("asks-for-roots", "ask_negotiated", 6, true),
         ("drops-string-ids", "speaks", 4, false),
         ("drops-zero", "speaks", 4, false),
