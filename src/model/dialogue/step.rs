@@ -98,7 +98,7 @@ impl Protocol {
         let is_listed = |locution| {
             rule.as_ref().is_none_or(|(it, _)| it.replies.iter().any(|r| r.head.admits(locution)))
         };
-        let declarations = self.alternatives.iter().enumerate();
+        let declarations = self.alternatives_in(self.state_of(now));
         for (alternative, declared) in
             declarations.filter(|(_, it)| it.anytime || is_listed(it.locution))
         {
@@ -122,7 +122,7 @@ impl Protocol {
             return Ok(Err(nearest));
         }
         let rule = self.rule_in_force(now);
-        for (alternative, declared) in self.alternatives.iter().enumerate() {
+        for (alternative, declared) in self.alternatives_in(self.state_of(now)) {
             if declared.locution == made.locution {
                 match self.attempt(declared, made, now, rule.as_ref())? {
                     Ok(after) => {
@@ -132,7 +132,18 @@ impl Protocol {
                 }
             }
         }
+        if successors.is_empty() && nearest == Refusal::Over {
+            // Each of its declarations is for other states.
+            let declarations = self.alternatives.iter().filter(|it| it.locution == made.locution);
+            let refusals =
+                declarations.filter_map(|it| Some(Refusal::From(it.from.as_ref()?.span)));
+            nearest = refusals.fold(nearest, Refusal::max);
+        }
         Ok(if successors.is_empty() { Err(nearest) } else { Ok(successors) })
+    }
+
+    fn state_of(&self, now: &Configuration) -> Option<Scalar> {
+        now.variables[self.state?][0].members().next()
     }
 
     /// Where one declaration of its locution takes a move from `now`, or why it does not allow it.

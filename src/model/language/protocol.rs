@@ -50,6 +50,8 @@ pub struct Protocol {
     pub(crate) bindings: Bindings,
     /// The positions in `rules` of those with each name on the left.
     pub(super) rules_by_head: HashMap<Head, Vec<usize>>,
+    /// The positions in `alternatives` of those with each state in `from`, and of those with no `from`.
+    pub(super) alternatives_by_state: HashMap<Option<Scalar>, Vec<usize>>,
     pub(super) has_commitments: bool,
     pub(crate) syntax: syntax::File,
 }
@@ -382,6 +384,16 @@ impl Protocol {
         let with = |head| self.rules_by_head.get(&head).into_iter().flatten();
         let for_any = with(Head::Any).filter(move |_| locution.is_some());
         with(locution.map_or(Head::Start, Head::Locution)).merge(for_any).map(|&at| &self.rules[at])
+    }
+
+    /// The declarations whose `from` allows this value of `state`, in order, with their positions.
+    pub(crate) fn alternatives_in(
+        &self,
+        state: Option<Scalar>,
+    ) -> impl Iterator<Item = (usize, &Alternative)> {
+        let with = |state| self.alternatives_by_state.get(&state).into_iter().flatten();
+        let named = with(state).filter(move |_| state.is_some());
+        named.merge(with(None)).map(|&at| (at, &self.alternatives[at]))
     }
 
     /// Whether `test` holds of any effect, at any depth.

@@ -27,6 +27,13 @@ proptest! {
             let expected: Result<Vec<_>, _> = tried.filter_map_ok(Result::ok).collect();
             let found = protocol.successors(&now).map(|all| all.into_iter().map(|it| it.after).collect());
             prop_assert_eq!(&found, &expected);
+            for made in protocol.alternatives.iter().flat_map(|it| protocol.vocabulary.moves_of(it.locution)) {
+                if let Ok(Err(refusal)) = protocol.make(&made, &now) {
+                    let own = protocol.alternatives.iter().positions(|it| it.locution == made.locution);
+                    let refusals = own.map(|at| protocol.make_by(at, &made, &now).unwrap().unwrap_err());
+                    prop_assert_eq!(Some(refusal), refusals.max());
+                }
+            }
             let Some(mut all) = expected.ok().filter(|all| !all.is_empty()) else { break };
             now = all.swap_remove(choice.index(all.len()));
         }

@@ -1,5 +1,7 @@
 //! Locution declarations and their effects.
 
+use std::collections::BTreeSet;
+
 use super::expressions::binary;
 use super::types::Type;
 use super::{Checker, constant};
@@ -26,12 +28,13 @@ impl Checker<'_> {
             );
         }
         self.scope.has_speaker = true;
+        let states: BTreeSet<_> =
+            declared.from.iter().filter_map(|name| self.state_named(name)).collect();
         let from = declared.from.first().map(|first| {
-            let states = declared.from.iter().filter_map(|name| self.state_named(name)).collect();
             binary(
                 Binary::In,
                 self.state(first.span).0,
-                constant(Value::Set(states), first.span),
+                constant(Value::Set(states.clone()), first.span),
                 first.span,
             )
         });
@@ -51,7 +54,10 @@ impl Checker<'_> {
             effects.extend(assignment(state, target));
         }
         if let Some(locution) = locution {
-            let anytime = declared.anytime;
+            let (anytime, position) = (declared.anytime, self.protocol.alternatives.len());
+            for state in states.into_iter().map(Some).chain(from.is_none().then_some(None)) {
+                self.protocol.alternatives_by_state.entry(state).or_default().push(position);
+            }
             self.protocol.alternatives.push(Alternative {
                 locution,
                 anytime,

@@ -120,6 +120,7 @@ impl<'a> Checker<'a> {
             requirements: Vec::new(),
             bindings: Default::default(),
             rules_by_head: HashMap::new(),
+            alternatives_by_state: HashMap::new(),
             has_commitments: false,
             syntax: file.clone(),
         };

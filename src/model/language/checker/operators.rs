@@ -178,7 +178,17 @@ impl Checker<'_> {
             member_type = self.unify(member_type, type_.as_set().member(), member.span);
             member
         });
-        (Expr { kind: ExprKind::Set(members.collect()), span }, member_type.as_set())
+        let members: Vec<_> = members.collect();
+        let known = members.iter().map(|member| match member.kind {
+            ExprKind::Constant(Value::One(value)) => Some(value),
+            _ => None,
+        });
+        // A list of states can be long, and is tested at every move.
+        let kind = match (member_type, known.collect()) {
+            (Type::One(Sort::Enum(_)), Some(values)) => ExprKind::Constant(Value::Set(values)),
+            _ => ExprKind::Set(members),
+        };
+        (Expr { kind, span }, member_type.as_set())
     }
 
     fn sum(&mut self, adds: bool, operands: &[syntax::Expr], span: Span) -> Typed {
