@@ -51,7 +51,7 @@ fn the_keys_step_through_the_dialogue_the_stores_the_graphs_and_the_source() {
             button.dispatchEvent(new KeyboardEvent('keydown', { key, bubbles: true }));
             return [texts('output')[0], texts('.standing td')[0], texts('.state.now text').join('; '), texts('.source .now .number').join(' ')];
         });");
-    let start = json!(["At the start", "empty", "{}; {}", ""]);
+    let start = json!(["At the start", "empty", "{}; {} #1", ""]);
     let end =
         json!(["Move 3 of 3: seller: offer", "+goods", "{goods, money} or {}; {goods}", "7 13 13"]);
     assert_eq!(
@@ -60,7 +60,7 @@ fn the_keys_step_through_the_dialogue_the_stores_the_graphs_and_the_source() {
             start,
             start,
             ["Move 1 of 3: seller: offer", "+goods", "{goods}; {goods}", "7"],
-            ["Move 2 of 3: buyer: refuse", "−goods empty", "{goods, money} or {}; {}", "9 11"],
+            ["Move 2 of 3: buyer: refuse", "−goods empty", "{goods, money} or {}; {} #2", "9 11"],
             end,
             end
         ])
