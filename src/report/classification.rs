@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::page::{Bold, Page, Text};
-use crate::analysis::novelty::Classification;
+use crate::analysis::novelty::{Classification, NotionClasses};
 use crate::base::diagnostic::{counted, listed};
 
 /// The classes with several members, for each notion.
@@ -14,12 +14,7 @@ pub fn classification(found: &Classification) -> Page {
         let (several, single): (Vec<_>, Vec<_>) =
             result.classes.iter().partition(|class| class.members.len() > 1);
         page.gap();
-        let classes = if result.classes.len() == 1 {
-            "1 class".to_owned()
-        } else {
-            format!("{} classes", result.classes.len())
-        };
-        page.line(Text(format!("{}: {classes}", result.notion), Bold));
+        page.line(Text(format!("{}: {}", result.notion, class_count(result)), Bold));
         for class in several {
             let vacuous =
                 if class.vacuous { "; alike only because none shows anything" } else { "" };
@@ -45,4 +40,11 @@ pub(super) fn heading(found: &Classification) -> Text {
         format!("{}, observing {}, {names}", counted(found.inputs.len(), "input"), found.observe),
         Bold,
     )
+}
+
+pub(super) fn class_count(result: &NotionClasses) -> String {
+    match result.classes.len() {
+        1 => "1 class".to_owned(),
+        count => format!("{count} classes"),
+    }
 }

@@ -136,9 +136,8 @@ pub(crate) fn every_run(
         for (_, next) in cast.steps(&now, in_flight).map_err(model_error)? {
             let next = next.ok_or_else(|| invalid("a run ends in a fault: unexpected"))?;
             let mut key = next.clone();
-            for (copy, recall) in key.copies.iter_mut().zip(&recalls) {
-                copy.last = copy.last.as_ref().map(|it| recall.of_move(it));
-            }
+            let copies = key.copies.into_iter().zip(&recalls);
+            key.copies = copies.map(|(copy, recall)| recall.identity(copy)).collect();
             open.extend(seen.insert(key).then_some(next));
             work += 16 * protocols.len() as u64;
         }

@@ -3,6 +3,7 @@
 //! Only `turns`, a rule's left side and `last is` read it. Two moves that agree on all that those
 //! mention leave the same future behind them.
 
+use super::Configuration;
 use crate::model::language::protocol::{Argument, ExprKind, Head, Pattern, Turns};
 use crate::model::language::{Move, Protocol};
 
@@ -24,6 +25,11 @@ impl<'a> Recall<'a> {
             true
         });
         Recall { turns: protocol.turns, patterns }
+    }
+
+    /// A configuration with only as much of its last move as the protocol reads.
+    pub fn identity(&self, now: Configuration) -> Configuration {
+        Configuration { last: now.last.as_ref().map(|it| self.of_move(it)), ..now }
     }
 
     /// `made` with what nothing reads blanked out. It serves only to tell moves apart.

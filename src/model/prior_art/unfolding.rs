@@ -165,13 +165,8 @@ impl<'a> Unfolding<'a> {
         self.known().prospects.entry(state).or_insert(classes).clone()
     }
 
-    /// A configuration with only as much of its last move as the protocol reads.
-    fn identity(&self, now: &Configuration) -> Configuration {
-        Configuration { last: now.last.as_ref().map(|it| self.recall.of_move(it)), ..now.clone() }
-    }
-
     fn number(&self, now: Configuration, Known { numbers, states, .. }: &mut Known) -> State {
-        *numbers.entry(self.identity(&now)).or_insert_with(|| {
+        *numbers.entry(self.recall.identity(now.clone())).or_insert_with(|| {
             states.push((now, None));
             states.len() as State - 1
         })
@@ -190,13 +185,13 @@ impl<'a> Unfolding<'a> {
             }
             known => known.states[state as usize].0.clone(),
         };
-        let mut least = self.identity(&now);
+        let mut least = self.recall.identity(now.clone());
         // One sweep each way sorts in the names that one move has touched.
         let neighbours = classes.iter().flat_map(|class| class.windows(2));
         for pair in neighbours.clone().chain(neighbours.rev()) {
             let swap = Permutation::new(self.protocol, [(pair[0], pair[1]), (pair[1], pair[0])]);
             let image = swap.configuration(&now);
-            let identity = self.identity(&image);
+            let identity = self.recall.identity(image.clone());
             if identity < least {
                 (now, least) = (image, identity);
             }

@@ -71,11 +71,7 @@ fn summary(found: &Classification) -> Page {
     for alike in found.results.chunk_by(|one, other| classes(one) == classes(other)) {
         let (several, single): (Vec<_>, Vec<_>) =
             alike[0].classes.iter().partition(|it| it.members.len() > 1);
-        let count = if alike[0].classes.len() == 1 {
-            "1 class".to_owned()
-        } else {
-            format!("{} classes", alike[0].classes.len())
-        };
+        let count = crate::report::classification::class_count(&alike[0]);
         summary.line(Text(
             format!("Under {}: {count}", alike.iter().map(|it| it.notion).join(", ")),
             Bold,

@@ -2,6 +2,7 @@
 
 use maud::html;
 
+use super::glossary::terms;
 use super::text::page;
 use super::trace_view::trace_view;
 use super::{Origin, document, section};
@@ -53,7 +54,7 @@ pub fn conformance(result: &Conformance, conduct: Conduct<'_>, budget: &Budget) 
     let body = html! {
         @for part in sections { (part) }
         (section("The strategy", page(&remainder(result))))
-        (section("Terms", html! { dl { @for (term, meaning) in TERMS { dt { (term) } dd { (meaning) } } } }))
+        (terms(TERMS))
     };
     let asked = &result.results[0];
     let Text(verdict, tone) = word(asked.verdict);

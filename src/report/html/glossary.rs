@@ -1,7 +1,7 @@
 //! The notions and views of a page, for a reader who has not met them.
 
 use itertools::Itertools;
-use maud::{Markup, html};
+use maud::{Markup, Render, html};
 
 use super::section;
 use crate::model::dialogue::{Holdings, View};
@@ -44,9 +44,14 @@ pub(super) fn glossary(
         ),
         ("outcome".to_owned(), "The commitments that stand when a dialogue ends normally."),
     ];
+    terms(notions.chain(views).chain(others))
+}
+
+/// The section that explains a page's words.
+pub(super) fn terms(all: impl IntoIterator<Item = (impl Render, &'static str)>) -> Markup {
     section(
         "Terms",
-        html! { dl { @for (term, meaning) in notions.chain(views).chain(others) { dt { (term) } dd { (meaning) } } } },
+        html! { dl { @for (term, meaning) in all { dt { (term) } dd { (meaning) } } } },
     )
 }
 

@@ -4,6 +4,7 @@ use itertools::Itertools;
 use maud::{Markup, html};
 use unicode_width::UnicodeWidthStr;
 
+use super::glossary::terms;
 use super::text::page;
 use super::{Origin, document, section};
 use crate::analysis::interoperation::{Act, Cooperation, Interoperation};
@@ -42,7 +43,7 @@ pub fn interoperation(result: &Interoperation, inputs: &[Input]) -> Result<Strin
             })),
             None => (page(&reasons(result))),
         }
-        (section("Terms", html! { dl { @for (term, meaning) in TERMS { dt { (term) } dd { (meaning) } } } }))
+        (terms(TERMS))
     };
     let verdict = match result.verdict {
         Cooperation::Holds => "no fault in any run".to_owned(),

@@ -32,7 +32,7 @@ pub(super) fn trace_view(view: &TraceView, closing: Markup) -> Result<Markup> {
             .graphs { @for graph in graphs { (graph) } }
             p.legend {
                 "A double outline: the dialogue can end here. A dashed one: some steps are not drawn. "
-    "Each line on an arrow is a step of its own. Where other moves have the same effect, it names one. "
+                "Each line on an arrow is a step of its own. Where other moves have the same effect, it names one. "
                 @if view.sequence_chart.is_some() { "The path is thick, with the number of each move in brackets." }
             }
             @if !view.quotations.is_empty() {

@@ -44,7 +44,7 @@ impl<'a> Unfolding<'a> {
         let mut identity = now.clone();
         // A strategy may read more of the last move than its protocol does.
         if self.strategy.is_none() {
-            identity.last = now.last.as_ref().map(|last| self.recall.of_move(last));
+            identity = self.recall.identity(identity);
         }
         *self.numbers.entry(identity).or_insert_with(|| {
             self.configurations.push(now);

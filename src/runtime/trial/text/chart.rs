@@ -71,10 +71,7 @@ impl<'a> Chart<'a> {
 
     fn add(&mut self, run: Run<'a>, origin: Option<(usize, Move)>) -> usize {
         let is_own = origin.as_ref().is_some_and(|it| it.1.speaker == self.role);
-        let recalled = |now: &Configuration| Configuration {
-            last: now.last.as_ref().map(|it| self.recall.of_move(it)),
-            ..now.clone()
-        };
+        let recalled = |now: &Configuration| self.recall.identity(now.clone());
         let (key, next) = (run.configurations().iter().map(recalled).collect(), self.places.len());
         let number = *self.numbers.entry((is_own, key)).or_insert(next);
         if number == next {
