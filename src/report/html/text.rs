@@ -10,9 +10,10 @@ use crate::report::page::{Bad, Block, Bold, Dim, Good, Page, Plain, Text, Tone, 
 
 /// What a text report says of options that its reader could give. A page's reader runs nothing.
 static ADVICE: LazyLock<Option<Regex>> = LazyLock::new(|| {
-    Regex::new(
-        r", which --(html and --)?json lists?$| \(--[a-z-]+\)| See --rename, .*$|^--all=N .*$",
-    )
+    Regex::new(concat!(
+        r", which --(html and --)?json lists?$| See --rename, .*$|^--all=N .*$",
+        r"| \(--(bound|engine|explain-fully|initial|max-(length|memory|states)|timeout)\)",
+    ))
     .ok()
 });
 
