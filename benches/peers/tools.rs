@@ -56,7 +56,7 @@ impl Tool {
         }
     }
 
-    /// `None` if it runs out of time, crashes or lacks the notion.
+    /// `None` if it runs out of time, or is a peer that crashes or lacks the notion.
     pub fn measure(
         self,
         notion: Notion,
@@ -92,6 +92,9 @@ impl Tool {
         let holds = match (self.is_peer(), used.status.code()) {
             (false, Some(code @ (0 | 1))) => code == 0,
             (true, Some(0)) => output.trim() == "true",
+            (false, Some(_)) => {
+                return Err(format!("{command:?} gave no verdict ({})", used.status).into());
+            }
             _ => {
                 eprintln!("{} gave no answer ({})", name(&self), used.status);
                 return Ok(None);
