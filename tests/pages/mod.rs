@@ -84,7 +84,7 @@ fn every_kind_of_result_has_a_page() {
     desk.write("longer.dgp", desk.read("long.dgp").replace("500", "501"));
     for (status, words, shown) in [
         (0, "compare do.dgp faire.dgp -e bisimulation", "Side by side"),
-        (1, "compare choose-late.dgp choose-early.dgp", "ine of play"),
+        (1, "compare choose-late.dgp choose-early.dgp", "The line of play"),
         (1, "compare do.dgp do-sign.dgp -e equal-length --engine smt", "The frame marks"),
         (0, "compare do.dgp do-disguised.dgp --match-names", "Renamed in"),
         (1, "compare long.dgp longer.dgp", "440 more moves"),
