@@ -7,7 +7,7 @@ use crate::base::limits::Budget;
 use crate::certificate::evidence::{Attack, Evidence, Proof};
 use crate::certificate::verify::Case;
 use crate::engine::equivalence::classes::{Classes, Reduced};
-use crate::engine::equivalence::game::{Rules, Win, winning_strategy};
+use crate::engine::equivalence::game::{Challenger, Rules, Win, winning_strategy};
 use crate::engine::equivalence::inclusion::{Fault, Goal, Inclusion};
 use crate::engine::equivalence::portfolio::{Algorithm, Settled, settle};
 use crate::engine::relation::{Effort, Finding};
@@ -41,13 +41,9 @@ fn proof(
     }
     let lost = || Error::internal(format!("`{notion}` has no proof"));
     // Refinement gave these verdicts, and a strategy can take far longer to find.
-    let bisimulation_game = |rules| {
-        let budget = &effort.within(8 * Effort::modest(reduced.pair.lts()), budget);
-        let wins = winning_strategy(&reduced.lts, rules, reduced.initial, budget)?;
-        Ok(strategy(reduced, &wins.ok_or_else(lost)?))
-    };
+    let bounded = &effort.within(8 * Effort::modest(reduced.pair.lts()), budget);
     if notion.is_branching() {
-        return bisimulation_game(Rules::Branching);
+        return Ok(strategy(reduced, &Challenger::new(reduced, bounded)?.strategy()?));
     }
     let Settled { holds, by } = settle(reduced, notion, sides, budget)?;
     match by {
@@ -58,8 +54,13 @@ fn proof(
         }),
         Algorithm::Refinement(ref blocks) => match blocks.as_ref().ok_or_else(lost)? {
             blocks if holds => Ok(Proof::WeakBisimulation(blocks.numbers().to_vec())),
-            blocks => bisimulation_game(Rules::Weak(blocks)),
+            blocks => {
+                let wins =
+                    winning_strategy(&reduced.lts, Rules::Weak(blocks), reduced.initial, bounded)?;
+                Ok(strategy(reduced, &wins.ok_or_else(lost)?))
+            }
         },
+        Algorithm::Laws(blocks) => Ok(Proof::WeakBisimulation(blocks.ok_or_else(lost)?.to_vec())),
     }
 }
 
@@ -91,7 +92,7 @@ fn of_search(reduced: &Reduced<'_>, notion: Notion, mut search: Inclusion<'_>) -
 }
 
 fn strategy(reduced: &Reduced<'_>, wins: &[Win]) -> Proof {
-    let attack = |&Win { states, side, step, .. }: &Win| Attack {
+    let attack = |&Win { stand: (states, _), side, step, .. }: &Win| Attack {
         classes: [states[side], states[side.other()]],
         label: step.map(|step| reduced.lts.label(step.label).to_owned()),
         target: step.map(|step| step.target),

@@ -1,10 +1,10 @@
 //! The coarsest bisimulation that respects a notion, and the smaller system that it gives.
 
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
 
-use super::bisimulation::{Blocks, bisimulation};
-use super::branching::branching;
+use super::bisimulation::{Blocks, History, bisimulation};
+use super::branching::{branching, branching_of_pair};
 use super::weak::Refinement;
 use crate::base::limits::{Budget, Limit};
 use crate::model::lts::{Lts, Pair, Side, State};
@@ -19,6 +19,8 @@ pub struct Classes {
     pub count: usize,
     /// For each state, whether its silent steps within its class count as a loop on the class.
     pub keeps_loop: Vec<bool>,
+    /// How refinement came to them.
+    pub history: History,
 }
 
 impl Classes {
@@ -33,8 +35,12 @@ impl Classes {
 
     /// The blocks of a strong bisimulation.
     pub fn strong(blocks: &Blocks) -> Classes {
-        let of_state = blocks.numbers().to_vec();
-        Classes { keeps_loop: vec![true; of_state.len()], of_state, count: blocks.count() }
+        Classes::new(blocks.clone(), vec![true; blocks.numbers().len()])
+    }
+
+    pub(super) fn new(blocks: Blocks, keeps_loop: Vec<bool>) -> Classes {
+        let count = blocks.count();
+        Classes { of_state: blocks.of_state, count, keeps_loop, history: blocks.history }
     }
 
     /// The class of `state`.
@@ -66,13 +72,16 @@ pub struct Reduced<'a> {
     pub initial: [State; 2],
     /// The work so far on the quotient's weak bisimulation, which several notions draw on.
     pub(super) weak: Cell<Option<Refinement>>,
+    /// What came of trying the tau laws on the quotient.
+    pub(super) by_laws: OnceCell<Option<Vec<u32>>>,
 }
 
 impl<'a> Reduced<'a> {
     /// Merges the states of each class.
     pub fn new(pair: &'a Pair, classes: Classes, budget: &Budget) -> Result<Self, Limit> {
         let lts = classes.quotient(pair.lts(), budget)?;
-        Ok(Reduced { pair, initial: classes.initial(pair), classes, lts, weak: Cell::new(None) })
+        let (weak, by_laws) = Default::default();
+        Ok(Reduced { pair, initial: classes.initial(pair), classes, lts, weak, by_laws })
     }
 }
 
@@ -93,9 +102,22 @@ impl<'a> Reductions<'a> {
 
     /// The pair reduced by [`Classes::respecting`], unless that puts its initial states in one class.
     pub fn respecting(&mut self, notion: Notion) -> Result<Option<Rc<Reduced<'a>>>, Limit> {
+        self.within(u64::MAX, notion)
+    }
+
+    /// The same, if it has been made or takes at most `most_work`.
+    pub fn within(
+        &mut self,
+        most_work: u64,
+        notion: Notion,
+    ) -> Result<Option<Rc<Reduced<'a>>>, Limit> {
         let made = &mut self.made[Self::place(notion)];
         if made.is_none() {
-            let classes = Classes::respecting(notion, self.pair.lts(), self.budget)?;
+            let budget = &self.budget.with_max_work(most_work);
+            let classes = match notion.is_weak() {
+                true => branching_of_pair(self.pair, notion.sees_divergence(), budget)?,
+                false => Classes::respecting(notion, self.pair.lts(), budget)?,
+            };
             let [left, right] = classes.initial(self.pair);
             let reduced = (left != right).then(|| Reduced::new(self.pair, classes, self.budget));
             *made = Some(reduced.transpose()?.map(Rc::new));

@@ -8,8 +8,8 @@
 use hashbrown::HashSet;
 use itertools::Itertools;
 
-use super::bisimulation::{Blocks, parting};
-use super::traces::DistinguishingTrace;
+use super::bisimulation::{Blocks, DistinguishingTrace};
+use super::closure::{Closure, Extent};
 use crate::base::limits::{Budget, Limit, Meter};
 use crate::model::lts::{END, Lts, Pair, SILENT, Side, State, Step};
 
@@ -69,6 +69,7 @@ pub fn soonest(
 /// A run like that of [`soonest`], which silent steps do not help the other side to follow.
 pub fn soonest_despite_silence(
     pair: &Pair,
+    blocks: &Blocks,
     budget: &Budget,
 ) -> Result<Option<DistinguishingTrace>, Limit> {
     let lts = pair.lts();
@@ -81,8 +82,7 @@ pub fn soonest_despite_silence(
     if lts.states().any(goes_on) {
         return Ok(None);
     }
-    let Some(blocks) = parting(pair, budget)? else { return Ok(None) };
-    soonest(pair, &blocks, true, budget)?.map_or(Ok(None), |run| despite_silence(pair, run, budget))
+    soonest(pair, blocks, true, budget)?.map_or(Ok(None), |run| despite_silence(pair, run, budget))
 }
 
 /// `run` again, if the other side cannot follow it even with silent steps of its own choice.
@@ -96,28 +96,16 @@ pub fn despite_silence(
     if run.steps.last().is_none_or(|last| last.label == SILENT) {
         return Ok(None);
     }
-    let mut is_member = vec![false; lts.state_count()];
-    let (mut others, mut arriving) = (Vec::new(), vec![pair.initial(run.side.other())]);
+    let (mut others, mut arriving) = (Closure::new(lts), vec![pair.initial(run.side.other())]);
     for step in run.steps.iter().filter(|step| step.label != SILENT) {
         if arriving.is_empty() || meter.done() > most_work(lts) {
             return Ok(None);
         }
-        others.drain(..).for_each(|other: State| is_member[other as usize] = false);
-        // Breadth-first, so that the processor can fetch several states' steps at once.
-        let mut next = 0;
-        while let Some(&state) = arriving.get(next) {
-            next += 1;
-            meter.spend(1)?;
-            if !std::mem::replace(&mut is_member[state as usize], true) {
-                others.push(state);
-                arriving.extend(lts.silent_steps(state).iter().map(|silent| silent.target));
-            }
-        }
-        arriving.clear();
+        let others = others.search(arriving.drain(..), Extent::WHOLE, &mut meter)?;
         let answers = others.iter().flat_map(|&other| lts.steps_labelled(other, step.label));
         arriving.extend(answers.map(|answer| answer.target));
     }
-    others.sort_unstable();
+    let others = others.members().iter().copied().sorted_unstable().collect();
     Ok(arriving.is_empty().then_some(DistinguishingTrace { others, ..run }))
 }
 

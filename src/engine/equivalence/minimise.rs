@@ -5,11 +5,11 @@ use itertools::Itertools;
 use super::classes::Classes;
 use super::game::{Game, Rules};
 use super::subsets::Subsets;
-use super::weak::weak_bisimulation;
+use super::weak::{Detours, weak_bisimulation, without_shortcuts};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::error::{Error, Result};
 use crate::base::limits::{Budget, Limit, fits_32_bits};
-use crate::model::lts::{Lts, SILENT, Side, State, Step};
+use crate::model::lts::{Lts, SILENT, Side, Step};
 use crate::model::notion::Notion;
 
 /// Fails unless [`minimise`] takes `notion`.
@@ -44,7 +44,7 @@ pub fn minimise(lts: &Lts, notion: Notion, budget: &Budget) -> Result<Lts> {
             let (blocks, diverges) =
                 (weak_bisimulation(&lts, budget)?, |it| lts.has_silent_loop(it));
             let merged = lts.quotient(blocks.numbers(), blocks.count(), diverges, budget)?;
-            without_shortcuts(&merged.reachable_part(), budget)?.reachable_part()
+            without_shortcuts(&merged.reachable_part(), Detours::ALL, budget)?.reachable_part()
         }
         Notion::Bisimulation
         | Notion::DivergencePreservingBranchingBisimulation
@@ -111,35 +111,4 @@ fn without_little_brothers(lts: &Lts, rules: Rules<'_>, budget: &Budget) -> Resu
         result.push_state(&mut row);
     }
     Ok(result.reachable_part())
-}
-
-/// Drops each step for which there is a longer way that shows the same. Silent loops stay.
-/// `lts` has no other silent cycle, and its initial state is the first.
-fn without_shortcuts(lts: &Lts, budget: &Budget) -> Result<Lts, Limit> {
-    let (mut result, mut row) = (lts.without_states(), Vec::new());
-    let mut subsets = Subsets::new(lts, true, budget);
-    let targets = |state: State, label| {
-        let targets = lts.steps_labelled(state, label).iter().map(|step| step.target);
-        targets.filter(move |&target| label != SILENT || target != state)
-    };
-    for state in lts.states() {
-        // A lone step has no other way, and this keeps long silent runs linear.
-        if let [only] = lts.steps(state) {
-            row.push(*only);
-        } else {
-            let later = subsets.of(targets(state, SILENT))?;
-            let later = subsets.members(later).clone();
-            for alike in lts.steps(state).chunk_by(|a, b| a.label == b.label) {
-                let label = alike[0].label;
-                let starting_silently = later.iter().flat_map(|&state| targets(state, label));
-                let ending_silently = targets(state, label).flat_map(|it| targets(it, SILENT));
-                let longer = subsets.of(starting_silently.chain(ending_silently))?;
-                let longer = subsets.members(longer);
-                row.extend(alike.iter().filter(|step| longer.binary_search(&step.target).is_err()));
-            }
-            subsets.clear();
-        }
-        result.push_state(&mut row);
-    }
-    Ok(result)
 }

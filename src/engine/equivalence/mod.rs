@@ -7,6 +7,7 @@ pub mod attacker_strategy;
 pub mod bisimulation;
 pub mod branching;
 pub mod classes;
+pub mod closure;
 pub mod game;
 pub mod guided;
 pub mod inclusion;
@@ -17,7 +18,6 @@ pub mod routes;
 pub mod silence;
 pub mod subsets;
 pub mod syntactic;
-pub mod traces;
 pub mod weak;
 
 #[cfg(test)]

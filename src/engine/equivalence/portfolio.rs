@@ -14,6 +14,8 @@ use crate::base::limits::{Budget, Limit};
 use crate::model::lts::{Lts, Side};
 use crate::model::notion::Notion;
 
+const FIRST_TURN: u64 = 1 << 16;
+
 /// A verdict, with the algorithm that reached it.
 pub struct Settled<'a> {
     /// Whether the notion holds.
@@ -30,6 +32,8 @@ pub enum Algorithm<'a> {
     Game(Box<Game<'a>>),
     /// Weak bisimulation, with its blocks once it has a verdict.
     Refinement(Option<Blocks>),
+    /// The tau laws, with the weak bisimulation that they show.
+    Laws(Option<&'a [u32]>),
 }
 
 /// How the notion that an algorithm decides stands to the one that is asked about.
@@ -38,6 +42,8 @@ enum Role {
     Coarser,
     Same,
     Finer,
+    /// Finer too, and quick, but it proves weak bisimilarity only in some cases.
+    Laws,
 }
 
 /// What a search gets on `lts` by default, and always if there is another to fall back on.
@@ -87,16 +93,29 @@ impl<'a> Contest<'a, '_> {
     /// In the order of their turns. A short run often shows a difference long before a game would.
     fn roles(&self) -> Vec<Role> {
         let (notion, lts) = (self.notion, &self.reduced.lts);
+        // Without silent steps, weak bisimulation is the one that has already parted the two.
+        let is_weak =
+            notion.is_weak() && lts.states().any(|state| !lts.silent_steps(state).is_empty());
         let has_finer = match notion.is_weak() {
-            // Without silent steps, weak bisimulation is the one that has already parted the two.
-            true => {
-                (notion.is_linear() || notion == Notion::CoupledSimulation)
-                    && lts.states().any(|state| !lts.silent_steps(state).is_empty())
-            }
+            true => is_weak && (notion.is_linear() || notion == Notion::CoupledSimulation),
             false => notion.is_linear(),
         };
-        let coarser = (!notion.is_linear()).then_some(Role::Coarser);
-        coarser.into_iter().chain([Role::Same]).chain(has_finer.then_some(Role::Finer)).collect()
+        let search = if notion.is_linear() { Role::Same } else { Role::Coarser };
+        let others =
+            [(Role::Laws, is_weak), (Role::Same, !notion.is_linear()), (Role::Finer, has_finer)];
+        [search].into_iter().chain(others.into_iter().filter(|it| it.1).map(|it| it.0)).collect()
+    }
+
+    /// The work that the search gets before an algorithm in this role starts.
+    fn head_start(&self, role: Role) -> u64 {
+        let steps = self.reduced.lts.step_count() as u64;
+        match role {
+            // A search that meets each step only a few times needs no help.
+            Role::Finer => FIRST_TURN + 32 * steps,
+            Role::Laws => steps,
+            Role::Same if self.notion.is_weak() && !self.notion.is_linear() => steps,
+            Role::Same | Role::Coarser => 0,
+        }
     }
 
     fn algorithm(&self, role: Role) -> Result<Algorithm<'a>, Limit> {
@@ -107,6 +126,7 @@ impl<'a> Contest<'a, '_> {
             return Ok(Algorithm::Search(search));
         }
         let rules = match (role, notion) {
+            (Role::Laws, _) => return Ok(Algorithm::Laws(None)),
             (Role::Finer, Notion::Trace) => Some(Rules::Simulation),
             (Role::Finer, Notion::Failures) => Some(Rules::ReadySimulation),
             _ => simulation_rules(notion).filter(|_| role == Role::Same),
@@ -120,18 +140,15 @@ impl<'a> Contest<'a, '_> {
 
     /// Gives turns until one settles the notion. Those that can tell nothing leave `roles`.
     fn run(&self, roles: &mut Vec<Role>) -> Result<Option<Settled<'a>>, Limit> {
-        const FIRST_TURN: u64 = 1 << 16;
-        // A search that meets each step only a few times needs no help.
-        let head_start = FIRST_TURN + 32 * self.reduced.lts.step_count() as u64;
         let most_for_help = modest_work(self.reduced.pair.lts());
-        let mut algorithms: [Option<Algorithm<'a>>; 3] = Default::default();
+        let mut algorithms: [Option<Algorithm<'a>>; 4] = Default::default();
         let (mut given, mut meter) = (0, self.budget.silent_meter());
         while !roles.is_empty() {
             let turn = FIRST_TURN.max(given / 8);
             meter.spend(turn as usize)?;
             given += turn;
             for role in roles.clone() {
-                let wait = if role == Role::Finer { head_start } else { 0 };
+                let wait = self.head_start(role);
                 if given <= wait {
                     continue;
                 }
@@ -143,7 +160,7 @@ impl<'a> Contest<'a, '_> {
                     && given - wait > most_for_help
                     && !matches!(by, Algorithm::Refinement(_));
                 match (verdict, role) {
-                    (Some(true), Role::Coarser) | (Some(false), Role::Finer) => {}
+                    (Some(true), Role::Coarser) | (Some(false), Role::Finer | Role::Laws) => {}
                     (Some(holds), _) => return Ok(Some(Settled { holds, by })),
                     (None, _) if is_spent => {}
                     (None, _) => {
@@ -160,7 +177,7 @@ impl<'a> Contest<'a, '_> {
     /// One turn, which brings the algorithm's work up to `given`.
     fn advance(
         &self,
-        algorithm: &mut Algorithm<'_>,
+        algorithm: &mut Algorithm<'a>,
         given: u64,
         turn: u64,
     ) -> Result<Option<bool>, Limit> {
@@ -168,6 +185,10 @@ impl<'a> Contest<'a, '_> {
         match algorithm {
             Algorithm::Search(search) => search.advance(given),
             Algorithm::Game(game) => game.advance(given),
+            Algorithm::Laws(blocks) => {
+                *blocks = self.reduced.related_by_tau_laws(self.budget)?;
+                Ok(Some(blocks.is_some()))
+            }
             Algorithm::Refinement(blocks) => {
                 let mut refinement =
                     weak.take().map_or_else(|| Refinement::new(lts, self.budget), Ok)?;

@@ -10,7 +10,7 @@ use super::{Alternatives, Answer, Argument, Challenge, Gap, Witness};
 use crate::base::error::{Error, Result};
 use crate::base::limits::Budget;
 use crate::engine::equivalence::attacker_strategy;
-use crate::engine::equivalence::traces::DistinguishingTrace;
+use crate::engine::equivalence::bisimulation::DistinguishingTrace;
 use crate::engine::explore::Inspector;
 use crate::engine::generation::Origin;
 use crate::engine::utterance::{Utterance, Via};

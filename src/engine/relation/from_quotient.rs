@@ -3,11 +3,11 @@
 use itertools::Itertools;
 
 use super::concretiser::{Concretiser, Position};
-use super::{Answer, Argument, Challenge, Gap, Witness};
+use super::{Answer, Challenge, Gap, Witness};
 use crate::base::error::{Error, Result};
 use crate::base::limits::{Budget, Meter};
 use crate::engine::equivalence::classes::Reduced;
-use crate::engine::equivalence::game::{Reply, Rules, Win};
+use crate::engine::equivalence::game::{Reply, Rules, Stand, Win};
 use crate::engine::equivalence::inclusion::{Difference, Fault, Futures};
 use crate::engine::equivalence::routes::Route;
 use crate::engine::equivalence::subsets::Subsets;
@@ -84,32 +84,45 @@ impl Concretiser<'_> {
         self.witness(side, &steps, ends, gap)
     }
 
-    /// The start of the tree that unfolds from the first of `wins`.
+    /// The start of the tree that unfolds from `first`, where `win_at` gives each later challenge.
     pub(super) fn strategy(
         &mut self,
         reduced: &Reduced<'_>,
         rules: Rules<'_>,
-        wins: &[Win],
-        same_dialogues: bool,
+        first: Win,
+        mut win_at: impl FnMut(Stand) -> Result<Win>,
         effort: &Budget,
-    ) -> Result<Argument> {
+    ) -> Result<Vec<Challenge>> {
         const MOST_STEPS: usize = 5000;
         const MOST_ANSWERS: usize = 50;
+        // Once answers are left out the argument is only a sample, and a small one says as much.
+        const STEPS_OF_A_SAMPLE: usize = 200;
+        const ANSWERS_OF_A_SAMPLE: usize = 4;
+        let (mut is_sample, mut has_won_a_line) = (false, false);
         let (mut challenges, mut told) = (Vec::<Challenge>::new(), 0);
         let mut meter = effort.meter("explaining");
-        let mut pending =
-            vec![(0, Side::BOTH.map(|side| self.start(side)), None::<(usize, usize)>)];
-        while let Some((number, before, origin)) = pending.pop().filter(|_| told < MOST_STEPS) {
-            let (win, position) = (&wins[number], challenges.len());
+        let start = Side::BOTH.map(|side| self.start(side));
+        let (mut pending, mut first) =
+            (vec![(first.stand, start, None::<(usize, usize)>)], Some(first));
+        while let Some((stand, before, origin)) = pending.pop() {
+            let most = if is_sample && has_won_a_line { STEPS_OF_A_SAMPLE } else { MOST_STEPS };
+            let win = match (told < most).then(|| first.take().map_or_else(|| win_at(stand), Ok)) {
+                None | Some(Err(Error::Limit(_))) => break,
+                Some(win) => win?,
+            };
+            let (position, is_cut) = (challenges.len(), win.replies.len() > MOST_ANSWERS);
+            let listed = if is_cut { ANSWERS_OF_A_SAMPLE } else { win.replies.len() };
+            is_sample |= is_cut;
+            has_won_a_line |= listed == 0;
             if let Some((earlier, answer)) = origin {
                 challenges[earlier].answers[answer].defeat = Some(position);
             }
             let (side, other, mut after) = (win.side, win.side.other(), before.clone());
-            let is_endless = win.step.is_some_and(|it| rules.is_divergence(win.states[side], it));
+            let is_endless = win.step.is_some_and(|it| rules.is_divergence(stand.0[side], it));
             // To hand over is to stay in place, and the replies to it are silent.
-            let step = win.step.unwrap_or(Step { label: SILENT, target: win.states[side] });
+            let step = win.step.unwrap_or(Step { label: SILENT, target: stand.0[side] });
             let play = Play { reduced, rules, label: step.label, is_endless };
-            let own = Reply { via: win.step.map(|_| win.states[side]), target: step.target };
+            let own = Reply { via: win.step.map(|_| stand.0[side]), target: step.target };
             let route = play.route(before[side].state, own, &mut meter)?;
             let mut challenge = Challenge {
                 before: self.walk(&mut after[side], &route.before)?,
@@ -117,15 +130,15 @@ impl Concretiser<'_> {
                 after: self.walk(&mut after[side], &route.after)?,
                 is_endless,
                 hands_over: win.step.is_none(),
-                more_answers: win.replies.len().saturating_sub(MOST_ANSWERS),
+                more_answers: win.replies.len() - listed,
                 ..Challenge::new(side)
             };
             told += 1 + route.before.len() + route.after.len();
             let first_pending = pending.len();
-            for &(reply, defeat) in win.replies.iter().take(MOST_ANSWERS) {
+            for &(reply, defeat) in &win.replies[..listed] {
                 let route = play.route(before[other].state, reply, &mut meter)?;
                 told += 1 + route.before.len() + route.after.len();
-                let next = wins[defeat].states;
+                let next = defeat.0;
                 let goes_back = (next[side], next[other]) != (step.target, reply.target);
                 let (answer, [midway, end]) = self.answer(before[other].clone(), &route)?;
                 let mut at = if goes_back { before.clone() } else { after.clone() };
@@ -143,7 +156,7 @@ impl Concretiser<'_> {
             }
             challenges.push(challenge);
         }
-        Ok(Argument { same_dialogues, challenges })
+        Ok(challenges)
     }
 
     /// Also gives where the route stands before its step, and at its end.

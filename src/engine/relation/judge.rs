@@ -11,7 +11,6 @@ use crate::engine::equivalence::bisimulation::{Distinction, bisimulation};
 use crate::engine::equivalence::classes::{Classes, Reduced, Reductions};
 use crate::engine::equivalence::guided::soonest;
 use crate::engine::equivalence::outcomes::{Endings, Mismatch};
-use crate::engine::equivalence::traces::{Search, distinguishing_trace};
 use crate::engine::explore::{Explored, Outcomes};
 use crate::engine::generation::Origin;
 use crate::model::lts::{Pair, Side};
@@ -115,25 +114,18 @@ impl<'a> Judge<'a> {
                 return Ok(());
             }
             let blocks = &bisimulation(judge.pair.lts(), judge.budget)?;
-            let most_work = (1 << 25) + 4 * judge.pair.lts().step_count() as u64;
-            match distinguishing_trace(judge.pair, blocks, most_work, judge.budget) {
-                Ok(Search::Found(run)) => {
-                    finding.witness = Some(judge.concretiser.distinguishing_trace(&run)?);
-                    if judge.demand.all.is_some() {
-                        let reduced =
-                            Reduced::new(judge.pair, Classes::strong(blocks), judge.budget)?;
-                        let decision = judge.decision(notion);
-                        decision.list(&reduced, &mut judge.concretiser, finding)?;
-                    }
-                }
-                search => {
-                    let challenges = attacker_strategy(judge.pair, blocks, MOST_CHALLENGES);
-                    finding.argument = Some(
-                        judge
-                            .concretiser
-                            .argument(&challenges, matches!(search, Ok(Search::Same)))?,
-                    );
-                }
+            let same_dialogues =
+                match Reduced::new(judge.pair, Classes::strong(blocks), judge.budget) {
+                    Ok(reduced) => judge.decision(notion).seek_dialogue(
+                        &reduced,
+                        &mut judge.concretiser,
+                        finding,
+                    )?,
+                    Err(_) => false,
+                };
+            if finding.witness.is_none() {
+                let challenges = attacker_strategy(judge.pair, blocks, MOST_CHALLENGES);
+                finding.argument = Some(judge.concretiser.argument(&challenges, same_dialogues)?);
             }
             Ok(())
         })

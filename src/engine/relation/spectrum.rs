@@ -5,22 +5,24 @@
 
 use std::rc::Rc;
 
+use hashbrown::HashMap;
 use itertools::Itertools;
 
 use super::concretiser::Concretiser;
-use super::{Effort, Finding, Listing};
+use super::{Argument, Effort, Finding, Listing};
 use crate::base::error::{Error, Result};
-use crate::base::limits::Budget;
+use crate::base::limits::{Budget, Limit};
 use crate::engine::answer::Vacuity;
-use crate::engine::equivalence::bisimulation::{Blocks, lockstep};
+use crate::engine::equivalence::bisimulation::{
+    Blocks, DistinguishingTrace, Search, lockstep, parting,
+};
 use crate::engine::equivalence::branching::are_branching_bisimilar;
 use crate::engine::equivalence::classes::{Classes, Reduced, Reductions};
-use crate::engine::equivalence::game::{Rules, Win, winning_strategy};
+use crate::engine::equivalence::game::{Challenger, Rules, Win, winning_strategy};
 use crate::engine::equivalence::guided::{despite_silence, soonest_despite_silence};
 use crate::engine::equivalence::inclusion::{Goal, Inclusion};
 use crate::engine::equivalence::portfolio::{Algorithm, Settled, settle, simulation_rules};
 use crate::engine::equivalence::silence::Silence;
-use crate::engine::equivalence::traces::{DistinguishingTrace, Search};
 use crate::model::lts::{Pair, Side};
 use crate::model::notion::Notion;
 
@@ -43,8 +45,10 @@ pub(super) struct Refutation<'a> {
 }
 
 enum Ground<'a> {
-    /// The initial states are in different classes, and perhaps this run shows it.
-    Parted(Option<DistinguishingTrace>),
+    /// Even silent steps do not let the other side follow this run, which is a shortest one.
+    Unfollowed(DistinguishingTrace),
+    /// The initial states are in different classes, which were perhaps too hard to finish.
+    Parted(Option<Rc<Reduced<'a>>>),
     /// A run shows it, and one was found in so many steps.
     Run(Rc<Reduced<'a>>, u64),
     WeakBlocks(Rc<Reduced<'a>>, Blocks),
@@ -73,22 +77,14 @@ impl Decision<'_> {
         if matches!(paired, Search::Same) {
             return Ok(None);
         }
-        if self.notion.is_branching() {
-            let run = match paired {
-                Search::Found(run) => despite_silence(pair, run, budget)?,
-                _ => None,
-            };
-            let is_parted = run.is_some()
-                || match reductions.are_parted(notion) {
-                    Some(are_parted) => are_parted,
-                    None => !are_branching_bisimilar(pair, notion.sees_divergence(), budget)?,
-                };
-            return Ok(is_parted.then_some(Refutation { pair, ground: Ground::Parted(run) }));
+        if notion.is_branching() {
+            let ground = self.branching(paired, reductions)?;
+            return Ok(ground.map(|ground| Refutation { pair, ground }));
         }
         let Some(reduced) = reductions.respecting(notion)? else { return Ok(None) };
         // The classes are this notion's own.
         if notion == Notion::Bisimulation {
-            return Ok(Some(Refutation { pair, ground: Ground::Parted(None) }));
+            return Ok(Some(Refutation { pair, ground: Ground::Parted(Some(reduced)) }));
         }
         let Settled { holds, by } = settle(&reduced, notion, self.sides, budget)?;
         let ground = match by {
@@ -97,10 +93,40 @@ impl Decision<'_> {
             Algorithm::Refinement(blocks) => {
                 blocks.map(|it| Ground::WeakBlocks(reduced.clone(), it))
             }
+            Algorithm::Laws(_) => None,
             Algorithm::Game(game) => (simulation_rules(notion).zip(game.strategy()))
                 .map(|(rules, wins)| Ground::Simulation(reduced.clone(), rules, wins)),
         };
         Ok(Some(Refutation { pair, ground: ground.ok_or_else(no_argument)? }))
+    }
+
+    /// Strong bisimulation goes first. It is quicker, proves the notion if it holds, and otherwise
+    /// often points to a run.
+    fn branching<'a>(
+        self,
+        paired: Search,
+        reductions: &mut Reductions<'a>,
+    ) -> Result<Option<Ground<'a>>, Limit> {
+        let (Decision { notion, budget, .. }, pair) = (self, reductions.pair);
+        let run = match paired {
+            _ if reductions.are_parted(notion) == Some(false) => return Ok(None),
+            Search::Found(run) => despite_silence(pair, run, budget)?,
+            Search::Same | Search::GaveUp => match parting(pair, budget)? {
+                Some(blocks) => soonest_despite_silence(pair, &blocks, budget)?,
+                None => return Ok(None),
+            },
+        };
+        if let Some(run) = run {
+            return Ok(Some(Ground::Unfollowed(run)));
+        }
+        Ok(match reductions.within(Effort::modest(pair.lts()), notion) {
+            // The verdict does not wait for the classes that would explain it.
+            Err(Limit::Work(_) | Limit::Memory(_)) => {
+                let holds = are_branching_bisimilar(pair, notion.sees_divergence(), budget)?;
+                (!holds).then_some(Ground::Parted(None))
+            }
+            reduced => reduced?.map(|reduced| Ground::Parted(Some(reduced))),
+        })
     }
 
     /// Why the notion, which holds, says less than it seems to.
@@ -145,38 +171,65 @@ impl Decision<'_> {
                 let is_found = decision.dialogues(reduced, u64::MAX, concretiser, finding)?;
                 return is_found.then_some(()).ok_or_else(|| Error::internal("a run was lost"));
             }
-            Ground::Parted(run) => {
-                if self.notion.is_branching() && self.all.is_none() && self.sides == Side::BOTH {
-                    let found = if run.is_some() {
-                        run
-                    } else {
-                        &soonest_despite_silence(pair, self.budget)?
-                    };
-                    if let Some(run) = found {
-                        finding.witness = Some(concretiser.distinguishing_trace_as(run, true)?);
-                        return Ok(());
-                    }
-                }
+            Ground::Unfollowed(run) if self.all.is_none() && self.sides == Side::BOTH => {
+                finding.witness = Some(concretiser.distinguishing_trace_as(run, true)?);
+                return Ok(());
+            }
+            Ground::Parted(Some(reduced)) => (&**reduced, Rules::Branching, None),
+            Ground::Unfollowed(_) | Ground::Parted(None) => {
                 let classes = Classes::respecting(self.notion, pair.lts(), &within(8 * modest))?;
                 (&Reduced::new(pair, classes, self.budget)?, Rules::Branching, None)
             }
             Ground::WeakBlocks(reduced, blocks) => (&**reduced, Rules::Weak(blocks), None),
             Ground::Simulation(reduced, rules, wins) => (&**reduced, *rules, Some(wins)),
         };
-        let same_dialogues = match self.dialogues(reduced, modest, concretiser, finding) {
-            Ok(true) => return Ok(()),
-            Ok(false) => true,
-            Err(Error::Limit(_)) => false,
-            Err(error) => return Err(error),
+        let same_dialogues = self.seek_dialogue(reduced, concretiser, finding)?;
+        if finding.witness.is_some() {
+            return Ok(());
+        }
+        let effort = &within(modest);
+        let challenges = if let Rules::Branching = rules {
+            let mut challenger = Challenger::new(reduced, effort)?;
+            let first = challenger.win((reduced.initial, Side::Left))?;
+            concretiser.strategy(reduced, rules, first, |stand| challenger.win(stand), effort)?
+        } else {
+            let wins = match wins {
+                Some(wins) => wins,
+                None => &winning_strategy(&reduced.lts, rules, reduced.initial, effort)?
+                    .ok_or_else(no_argument)?,
+            };
+            let by_stand: HashMap<_, _> = wins.iter().map(|win| (win.stand, win)).collect();
+            let win_at = |stand| by_stand.get(&stand).copied().cloned().ok_or_else(no_argument);
+            let first = wins.first().cloned().ok_or_else(no_argument)?;
+            concretiser.strategy(reduced, rules, first, win_at, effort)?
         };
-        let wins = match wins {
-            Some(wins) => wins,
-            None => &winning_strategy(&reduced.lts, rules, reduced.initial, &within(modest))?
-                .ok_or_else(no_argument)?,
-        };
-        finding.argument =
-            Some(concretiser.strategy(reduced, rules, wins, same_dialogues, &within(modest))?);
+        finding.argument = Some(Argument { same_dialogues, challenges });
         Ok(())
+    }
+
+    /// Gives `finding` a dialogue, if modest work finds one. Says whether there is known to be none.
+    pub fn seek_dialogue(
+        self,
+        reduced: &Reduced<'_>,
+        concretiser: &mut Concretiser<'_>,
+        finding: &mut Finding,
+    ) -> Result<bool> {
+        // A search soon ends where a dialogue is short, and may never end where there is none.
+        let brief = (1 << 16) + reduced.lts.step_count() as u64;
+        let mut search = |work| self.dialogues(reduced, work, concretiser, finding).map(|it| !it);
+        let modest = Effort::modest(reduced.pair.lts());
+        let has_none = match self.notion.is_branching().then(|| search(brief)) {
+            None => search(modest),
+            Some(Err(Error::Limit(_))) => match reduced.related_by_tau_laws(self.budget) {
+                Ok(Some(_)) => Ok(true),
+                Ok(None) | Err(_) => search(modest),
+            },
+            Some(told) => told,
+        };
+        match has_none {
+            Err(Error::Limit(_)) => Ok(false),
+            has_none => has_none,
+        }
     }
 
     /// Gives `finding` a shortest separating dialogue, and the others if they are asked for.
@@ -200,7 +253,7 @@ impl Decision<'_> {
     }
 
     /// Lists each distinct first difference in `finding`, which has a witness, if that is asked for.
-    pub fn list(
+    fn list(
         self,
         reduced: &Reduced<'_>,
         concretiser: &mut Concretiser<'_>,

@@ -1,7 +1,5 @@
 //! Systems made from another: its quotient, its reverse and its reachable part.
 
-use std::ops::Range;
-
 use itertools::Itertools;
 
 use super::{Lts, SILENT, STATES_TO_PREFETCH, State, Step};
@@ -68,20 +66,6 @@ impl Lts {
             quotient.push_state(&mut row);
         }
         Ok(quotient)
-    }
-
-    /// `states`, numbered from 0, with only their silent steps. None of those may lead elsewhere.
-    pub(crate) fn silent_part(&self, states: Range<State>, budget: &Budget) -> Result<Lts, Limit> {
-        let count: usize = states.clone().map(|state| self.silent_steps(state).len()).sum();
-        budget.reserve(8 * count + 4 * states.len())?;
-        let mut part = Lts { steps: Vec::with_capacity(count), ..self.without_states() };
-        for state in states.clone() {
-            let steps = self.silent_steps(state).iter();
-            part.steps
-                .extend(steps.map(|&step| Step { target: step.target - states.start, ..step }));
-            part.first_step.push(part.steps.len() as u32);
-        }
-        Ok(part)
     }
 
     /// The same system with every transition turned round.

@@ -15,15 +15,33 @@ pub(crate) const STATES_FOR_A_TASK: usize = 1 << 14;
 pub struct Blocks {
     pub(crate) of_state: Vec<u32>,
     pub(super) sizes: Vec<u32>,
-    pub(super) origins: Vec<Origin>,
+    pub(crate) history: History,
     /// How many rounds have been begun.
-    pub(super) round: u32,
+    round: u32,
 }
+
+/// Where each block came from.
+#[derive(Clone, Debug)]
+pub struct History(pub(super) Vec<Origin>);
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Origin {
     pub parent: u32,
     pub round: u32,
+}
+
+impl History {
+    /// The round that parted the states of two blocks, unless they are one.
+    #[inline]
+    pub fn parted_in(&self, mut a: u32, mut b: u32) -> Option<u32> {
+        let mut round = None;
+        while a != b {
+            let younger = if a > b { &mut a } else { &mut b };
+            let origin = self.0[*younger as usize];
+            (*younger, round) = (origin.parent, Some(origin.round));
+        }
+        round
+    }
 }
 
 /// Some states of one block, which stay together.
@@ -45,21 +63,25 @@ impl Moved {
 
 impl Blocks {
     pub(crate) fn one(state_count: usize) -> Self {
-        let origins = vec![Origin { parent: 0, round: 0 }];
+        let history = History(vec![Origin { parent: 0, round: 0 }]);
         Blocks {
             of_state: vec![0; state_count],
             sizes: vec![state_count as u32],
-            origins,
+            history,
             round: 0,
         }
+    }
+
+    pub(crate) fn begin_round(&mut self) {
+        self.round += 1;
     }
 
     /// Makes a block for `size` states of `parent`. The caller moves them.
     pub(super) fn split_off(&mut self, parent: u32, size: u32) -> u32 {
         self.sizes[parent as usize] -= size;
         self.sizes.push(size);
-        self.origins.push(Origin { parent, round: self.round });
-        self.origins.len() as u32 - 1
+        self.history.0.push(Origin { parent, round: self.round });
+        self.history.0.len() as u32 - 1
     }
 
     /// Begins a round that splits `parts` off their blocks. The states of a block that are in none
@@ -73,7 +95,7 @@ impl Blocks {
             *total += part.size;
             (*size, *largest) = (*size, *largest).max((part.size, number));
         }
-        self.round += 1;
+        self.begin_round();
         let (mut moved, mut renamed) = (0, Vec::new());
         for (number, part) in (0..).zip(parts) {
             let [total, _, largest] = &mut tallies[part.block as usize];
@@ -111,7 +133,7 @@ impl Blocks {
 
     /// The first block that the present round has made.
     pub(crate) fn first_of_round(&self) -> usize {
-        self.origins.partition_point(|origin| origin.round < self.round)
+        self.history.0.partition_point(|origin| origin.round < self.round)
     }
 
     /// Whether `state` has a block to itself.
@@ -133,26 +155,20 @@ impl Blocks {
 
     /// How many blocks there are.
     pub fn count(&self) -> usize {
-        self.origins.len()
+        self.history.0.len()
     }
 
     /// The block that held `state` at the end of `round`.
     pub fn after_round(&self, state: State, round: u32) -> u32 {
         let mut block = self.of(state);
-        while self.origins[block as usize].round > round {
-            block = self.origins[block as usize].parent;
+        while self.history.0[block as usize].round > round {
+            block = self.history.0[block as usize].parent;
         }
         block
     }
 
     /// The round that parted two states, which is the fewest steps that tell them apart.
     pub fn parted_in(&self, a: State, b: State) -> Option<u32> {
-        let (mut a, mut b, mut round) = (self.of(a), self.of(b), None);
-        while a != b {
-            let younger = if a > b { &mut a } else { &mut b };
-            let origin = self.origins[*younger as usize];
-            (*younger, round) = (origin.parent, Some(origin.round));
-        }
-        round
+        self.history.parted_in(self.of(a), self.of(b))
     }
 }

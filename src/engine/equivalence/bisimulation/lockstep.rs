@@ -6,8 +6,29 @@
 //! the original, the walk assumes nothing: it gives up at the first choice that it meets.
 
 use crate::base::limits::{Budget, Limit};
-use crate::engine::equivalence::traces::{DistinguishingTrace, Search};
 use crate::model::lts::{END, Lts, Pair, SILENT, Side, State, Step};
+
+/// What the walk found.
+#[derive(Clone, Debug)]
+pub enum Search {
+    /// A shortest dialogue that only one side has.
+    Found(DistinguishingTrace),
+    /// The sides are bisimilar.
+    Same,
+    /// It met a choice first.
+    GaveUp,
+}
+
+/// A run that the other side follows up to its last step.
+#[derive(Clone, Debug)]
+pub struct DistinguishingTrace {
+    /// Whose run it is.
+    pub side: Side,
+    /// Its steps. The last may be the loop that marks termination.
+    pub steps: Vec<Step>,
+    /// Where the other side can be before the last step, up to bisimilarity.
+    pub others: Vec<State>,
+}
 
 #[derive(Clone, Copy)]
 struct Visit {
@@ -27,8 +48,7 @@ struct Unmatched {
     step: Step,
 }
 
-/// [`Search::Same`] here means that the sides are bisimilar. With `prefers_visible`, a run ends
-/// in a silent step only if none as short ends in a visible one.
+/// With `prefers_visible`, a run ends in a silent step only if none as short ends in a visible one.
 pub fn lockstep(pair: &Pair, prefers_visible: bool, budget: &Budget) -> Result<Search, Limit> {
     let lts = pair.lts();
     budget.reserve(lts.state_count() * size_of::<State>())?;

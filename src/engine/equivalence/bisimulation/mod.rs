@@ -17,13 +17,12 @@ mod signature;
 mod sweep;
 mod worklist;
 
-pub use blocks::Blocks;
+pub use blocks::{Blocks, History};
 pub(crate) use blocks::{Part, STATES_FOR_A_TASK};
-pub use lockstep::lockstep;
+pub use lockstep::{DistinguishingTrace, Search, lockstep};
 pub(crate) use partition::{Partition, Touched};
 pub(crate) use signature::member;
 
-use super::traces::{DistinguishingTrace, Search};
 use crate::base::limits::{Budget, Limit};
 use crate::model::lts::{Lts, Pair, Side, State};
 use signature::Hasher;
@@ -86,7 +85,8 @@ pub fn bisimulation_with(lts: &Lts, tuning: Tuning, budget: &Budget) -> Result<B
     until_parted(lts, None, tuning, budget)
 }
 
-fn until_parted(
+/// The classes, or something coarser that parts the `watched` states.
+pub(super) fn until_parted(
     lts: &Lts,
     watched: Option<[State; 2]>,
     tuning: Tuning,

@@ -39,7 +39,7 @@ pub(super) fn finish(
                     if mark.is_tallied
                         && let Some(tally) = tallies.get_mut(&state)
                     {
-                        tally.retarget(moved, blocks.origins[block].parent, block as u32, hasher);
+                        tally.retarget(moved, blocks.history.0[block].parent, block as u32, hasher);
                     }
                     if !mark.is_touched && !blocks.is_alone(state) {
                         mark.is_touched = true;
@@ -61,7 +61,7 @@ pub(super) fn finish(
             }
         }
         fresh = blocks.count();
-        partition.blocks.round += 1;
+        partition.blocks.begin_round();
         touched.sort_unstable();
         touched
             .chunk_by(|a, b| a.block == b.block)

@@ -15,7 +15,7 @@ mod worklist;
 
 use rayon::prelude::*;
 
-use super::bisimulation::{Blocks, Tuning, bisimulation, parting};
+use super::bisimulation::{self, Blocks, Tuning, bisimulation};
 use super::classes::Classes;
 use super::silence::Silence;
 use crate::base::limits::{Budget, Limit};
@@ -41,26 +41,42 @@ pub fn branching_with(
     until_parted(lts, Silence::of(lts, budget)?, None, keeps_divergence, tuning, budget)
 }
 
+/// [`branching`] for the union of two systems.
+pub fn branching_of_pair(
+    pair: &Pair,
+    keeps_divergence: bool,
+    budget: &Budget,
+) -> Result<Classes, Limit> {
+    of_pair(pair, None, keeps_divergence, budget)
+}
+
 /// Whether the two sides are branching bisimilar. It stops as soon as they are parted.
 pub fn are_branching_bisimilar(
     pair: &Pair,
     keeps_divergence: bool,
     budget: &Budget,
 ) -> Result<bool, Limit> {
-    if has_no_silent_step(pair.lts()) {
-        return Ok(parting(pair, budget)?.is_none());
-    }
     let watched = Some(Side::BOTH.map(|side| pair.initial(side)));
-    let silence = silence_of_both(pair, budget)?;
-    let classes =
-        until_parted(pair.lts(), silence, watched, keeps_divergence, Tuning::default(), budget)?;
-    let [left, right] = classes.initial(pair);
+    let [left, right] = of_pair(pair, watched, keeps_divergence, budget)?.initial(pair);
     Ok(left == right)
+}
+
+fn of_pair(
+    pair: &Pair,
+    watched: Option<[State; 2]>,
+    keeps_divergence: bool,
+    budget: &Budget,
+) -> Result<Classes, Limit> {
+    let (lts, tuning) = (pair.lts(), Tuning::default());
+    if has_no_silent_step(lts) {
+        return Ok(Classes::strong(&bisimulation::until_parted(lts, watched, tuning, budget)?));
+    }
+    until_parted(lts, silence_of_both(pair, budget)?, watched, keeps_divergence, tuning, budget)
 }
 
 /// The search for cycles takes one thread, so each side gets its own.
 fn silence_of_both(pair: &Pair, budget: &Budget) -> Result<Silence, Limit> {
-    let of = |side| Silence::of(&pair.lts().silent_part(pair.states(side), budget)?, budget);
+    let of = |side| Silence::among(pair.lts(), pair.states(side), budget);
     let (left, right) = rayon::join(|| of(Side::Left), || of(Side::Right));
     let (mut both, right) = (left?, right?);
     let first_right = both.heights.len() as u32;
@@ -94,15 +110,16 @@ fn until_parted(
     if silence.heights.len() == lts.state_count() {
         let heights = silence.heights_of_states();
         drop(silence);
-        let blocks = refined(lts, heights, watched)?;
-        return Ok(Classes { count: blocks.count(), of_state: blocks.of_state, keeps_loop });
+        return Ok(Classes::new(refined(lts, heights, watched)?, keeps_loop));
     }
+    // States are signed by rising height, and so their steps are then read in order.
+    silence.number_by_height();
     let acyclic = lts.quotient(&silence.component, silence.heights.len(), |_| true, budget)?;
     let watched = watched.map(|states| states.map(|state| silence.component[state as usize]));
-    let blocks = refined(&acyclic, silence.heights, watched)?;
+    let classes = Classes::new(refined(&acyclic, silence.heights, watched)?, keeps_loop);
     let mut of_state = silence.component;
-    of_state.iter_mut().for_each(|component| *component = blocks.of(*component));
-    Ok(Classes { count: blocks.count(), of_state, keeps_loop })
+    of_state.iter_mut().for_each(|component| *component = classes.of(*component));
+    Ok(Classes { of_state, ..classes })
 }
 
 fn refine(

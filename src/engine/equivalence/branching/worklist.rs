@@ -87,6 +87,7 @@ pub(super) fn finish(
         let part = |&state: &State| Touched { block, hash: signer.number(state).into(), state };
         parts.extend(changed.iter().map(part));
         parts.sort_unstable();
+        partition.blocks.begin_round();
         partition.split(&parts);
         parts.clear();
         signer.forget(&changed);

@@ -1,10 +1,11 @@
-//! The games of the simulations, weak bisimulation and branching bisimulation, solved on the fly.
+//! The games of the simulations and of weak bisimulation, solved on the fly.
 //!
 //! The challenger makes one step, and the defender replies. Each challenge waits on one reply at
 //! a time, and goes on to the next only when that one is beaten, so only the positions that
-//! matter are met. This decides the simulations. For the bisimulations, whose classes are known, it
-//! finds the reason for a difference.
+//! matter are met. This decides the simulations. For weak bisimulation, whose classes are known, it
+//! finds the reason for a difference. The branching game needs no search; see [`Challenger`].
 
+mod challenger;
 mod rules;
 
 use std::collections::VecDeque;
@@ -13,6 +14,7 @@ use std::rc::Rc;
 use hashbrown::HashMap;
 use itertools::Itertools;
 
+pub use challenger::Challenger;
 use rules::Call;
 pub use rules::{Reply, Rules};
 
@@ -26,14 +28,14 @@ pub type Stand = ([State; 2], Side);
 /// A winning challenge.
 #[derive(Clone, Debug)]
 pub struct Win {
-    /// Where the two sides stand.
-    pub states: [State; 2],
+    /// Where it is made.
+    pub stand: Stand,
     /// Who makes the step.
     pub side: Side,
     /// The step, or `None` if it hands over the lead.
     pub step: Option<Step>,
-    /// Every reply, and the number of the later win that beats it.
-    pub replies: Vec<(Reply, usize)>,
+    /// Every reply, and where the challenger goes on from it.
+    pub replies: Vec<(Reply, Stand)>,
 }
 
 struct Position {
@@ -73,7 +75,7 @@ pub struct Game<'a> {
     starts: Vec<usize>,
 }
 
-/// The challenger's strategy in a bisimulation game from `states`, which are not alike, if it has one.
+/// The challenger's strategy in the weak bisimulation game from `states`, which are not alike, if it has one.
 pub fn winning_strategy(
     lts: &Lts,
     rules: Rules<'_>,
@@ -148,28 +150,23 @@ impl<'a> Game<'a> {
         at
     }
 
-    /// The positions that the challenger may choose after `reply`, unless their states are alike.
-    fn choices(&self, challenge: &Challenge, reply: Reply) -> impl Iterator<Item = Stand> + use<> {
-        let (side, (before, leader)) = (challenge.side, self.positions[challenge.position].stand);
-        let stand = |own, other, leader| {
-            (if side == Side::Left { [own, other] } else { [other, own] }, leader)
+    /// The position after `reply`, unless its states are alike.
+    fn after(&self, challenge: &Challenge, reply: Reply) -> Option<Stand> {
+        let (side, (mut states, leader)) =
+            (challenge.side, self.positions[challenge.position].stand);
+        states[side] = challenge.step.map_or(states[side], |step| step.target);
+        states[side.other()] = reply.target;
+        let differ = match self.rules {
+            Rules::Weak(blocks) => blocks.of(states[0]) != blocks.of(states[1]),
+            _ => states[0] != states[1],
         };
-        let differs = |&([a, b], _): &Stand| match self.rules {
-            Rules::Weak(blocks) => blocks.of(a) != blocks.of(b),
-            _ => a != b,
-        };
-        let after = Some(match challenge.step {
-            Some(step) => stand(step.target, reply.target, leader),
-            None => stand(before[side], reply.target, leader.other()),
-        });
-        let midway = reply.via.map(|via| stand(before[side], via, leader));
-        [after, midway].map(|choice| choice.filter(differs)).into_iter().flatten()
+        differ.then_some((states, if challenge.step.is_some() { leader } else { leader.other() }))
     }
 
-    /// The choice after `reply` that was won first.
+    /// That position, if it is won.
     fn defeat(&self, challenge: &Challenge, reply: Reply) -> Option<usize> {
-        let known = self.choices(challenge, reply).filter_map(|stand| self.numbers.get(&stand));
-        known.filter_map(|&at| Some((self.positions[at].won?, at))).min().map(|(_, at)| at)
+        let at = *self.numbers.get(&self.after(challenge, reply)?)?;
+        self.positions[at].won.map(|_| at)
     }
 
     fn expand(&mut self, position: usize) -> Result<(), Limit> {
@@ -188,15 +185,11 @@ impl<'a> Game<'a> {
             let hands_over = side == leader && matches!(rules, Rules::CoupledSimulation);
             let steps = lts.steps(own).iter().copied().filter(may_challenge);
             for step in steps.map(Some).chain(hands_over.then_some(None)) {
-                let call = match step {
-                    Some(step) if rules.is_divergence(own, step) => Call::Divergence,
-                    Some(step) => Call::Label(step.label),
-                    None => Call::Handover,
-                };
+                let call = step.map_or(Call::Handover, |step| rules.call(own, step));
                 let replies = self.replies(other, call)?;
                 self.subsets.meter.spend(WORK_FOR_A_CHALLENGE + replies.len())?;
                 let challenge = Challenge { position, side, step, replies, beaten: 0 };
-                let is_open = |&reply: &Reply| self.choices(&challenge, reply).next().is_some();
+                let is_open = |&reply: &Reply| self.after(&challenge, reply).is_some();
                 if challenge.replies.iter().all(is_open) {
                     self.challenges.push(challenge);
                 }
@@ -218,7 +211,7 @@ impl<'a> Game<'a> {
             challenge.beaten += beaten;
             self.challenges[number].beaten = challenge.beaten;
             if let Some(&reply) = challenge.replies.get(challenge.beaten) {
-                for stand in self.choices(&challenge, reply) {
+                if let Some(stand) = self.after(&challenge, reply) {
                     let at = self.queued(stand);
                     self.positions[at].waiting.push((number, challenge.beaten));
                 }
@@ -246,19 +239,20 @@ impl<'a> Game<'a> {
         let won = self.positions.iter().enumerate().filter_map(|(at, one)| Some((one.won?, at)));
         let mut is_needed = vec![false; self.positions.len()];
         is_needed[self.won_start()?] = true;
-        let (mut numbers, mut wins) = (vec![0; self.positions.len()], Vec::new());
+        let mut wins = Vec::new();
         for ((_, challenge), at) in won.sorted_unstable().rev() {
             if is_needed[at] {
                 let challenge = &self.challenges[challenge];
-                let beaten = |&reply: &Reply| Some((reply, self.defeat(challenge, reply)?));
-                let replies = challenge.replies.iter().filter_map(beaten).collect_vec();
-                replies.iter().for_each(|&(_, next)| is_needed[next] = true);
-                numbers[at] = wins.len();
+                let beaten = |&reply: &Reply| {
+                    let next = self.defeat(challenge, reply)?;
+                    is_needed[next] = true;
+                    Some((reply, self.positions[next].stand))
+                };
+                let replies = challenge.replies.iter().filter_map(beaten).collect();
                 let Challenge { side, step, .. } = *challenge;
-                wins.push(Win { states: self.positions[at].stand.0, side, step, replies });
+                wins.push(Win { stand: self.positions[at].stand, side, step, replies });
             }
         }
-        wins.iter_mut().flat_map(|win| &mut win.replies).for_each(|(_, at)| *at = numbers[*at]);
         Some(wins)
     }
 }

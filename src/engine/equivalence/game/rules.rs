@@ -17,6 +17,28 @@ pub(super) enum Call {
     Handover,
 }
 
+impl Call {
+    fn label(self) -> Label {
+        if let Call::Label(label) = self { label } else { SILENT }
+    }
+
+    /// The replies of `from` in the branching game, whose last step leaves one of `vias`.
+    pub(super) fn answered(
+        self,
+        lts: &Lts,
+        from: State,
+        vias: &[State],
+    ) -> impl Iterator<Item = Reply> {
+        let staying = (self == Call::Label(SILENT)).then_some(Reply { via: None, target: from });
+        let steps = vias.iter().flat_map(move |&via| {
+            let steps = lts.steps_labelled(via, self.label()).iter();
+            let fitting = steps.filter(move |&&step| Rules::Branching.call(via, step) == self);
+            fitting.map(move |step| Reply { via: Some(via), target: step.target })
+        });
+        staying.into_iter().chain(steps)
+    }
+}
+
 /// A way to match a step.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Reply {
@@ -56,6 +78,10 @@ impl Rules<'_> {
         self.is_weak() && step == Step { label: SILENT, target: source }
     }
 
+    pub(super) fn call(self, source: State, step: Step) -> Call {
+        if self.is_divergence(source, step) { Call::Divergence } else { Call::Label(step.label) }
+    }
+
     pub(super) fn is_symmetric(self) -> bool {
         matches!(self, Rules::Weak(_) | Rules::Branching)
     }
@@ -73,15 +99,10 @@ impl Rules<'_> {
             true => subsets.of([from]).map(|set| subsets.members(set).clone())?,
             false => [from].into(),
         };
-        let stepping = |label| {
-            start.iter().flat_map(move |&via| {
-                let targets = lts.steps_labelled(via, label).iter().map(|step| step.target);
-                targets.map(move |target| Reply { via: Some(via), target })
-            })
-        };
-        let is_loop = |reply: &Reply| reply.via == Some(reply.target);
         let replies: Rc<[Reply]> = match (call, self) {
-            (Call::Divergence, _) => stepping(SILENT).filter(is_loop).collect(),
+            (Call::Divergence, _) | (_, Rules::Branching) => {
+                call.answered(lts, from, &start).collect()
+            }
             (Call::Handover, _) => start
                 .iter()
                 .copied()
@@ -90,24 +111,15 @@ impl Rules<'_> {
                 .collect(),
             (Call::Label(SILENT), Rules::CoupledSimulation) => [plain(from)].into(),
             (Call::Label(SILENT), Rules::Weak(_)) => start.iter().copied().map(plain).collect(),
-            (Call::Label(SILENT), Rules::Branching) => [plain(from)]
-                .into_iter()
-                .chain(stepping(SILENT).filter(|it| !is_loop(it)))
-                .collect(),
-            (Call::Label(label), Rules::Branching) => stepping(label).collect(),
-            (Call::Label(label), Rules::Weak(_)) => {
-                let ends = subsets.of(stepping(label).map(|reply| reply.target))?;
+            (_, Rules::Weak(_)) => {
+                let ends =
+                    subsets.of(call.answered(lts, from, &start).map(|reply| reply.target))?;
                 subsets.members(ends).iter().copied().map(plain).collect()
             }
-            (
-                Call::Label(label),
-                Rules::Simulation | Rules::ReadySimulation | Rules::CoupledSimulation,
-            ) => stepping(label)
-                .map(|reply| reply.target)
-                .sorted_unstable()
-                .dedup()
-                .map(plain)
-                .collect(),
+            (_, Rules::Simulation | Rules::ReadySimulation | Rules::CoupledSimulation) => {
+                let steps = start.iter().flat_map(|&via| lts.steps_labelled(via, call.label()));
+                steps.map(|step| step.target).sorted_unstable().dedup().map(plain).collect()
+            }
         };
         Ok(replies)
     }

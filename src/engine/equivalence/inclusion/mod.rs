@@ -176,10 +176,19 @@ impl<'a> Inclusion<'a> {
             }
         }
         fault.into_iter().for_each(|fault| self.note(at, fault));
-        if self.walked.is_terminating(state) {
-            self.follow(at, Step { label: END, target: state })?;
+        let (ending, lts) = (Step { label: END, target: state }, &self.reduced.lts);
+        match self.walked.is_terminating(state) {
+            false => {}
+            true if !self.seeks_dialogue() => self.follow(at, ending)?,
+            true if self.subsets.members(others).iter().any(|&it| lts.is_terminating(it)) => {}
+            true => self.note(at, Fault::Step(ending)),
         }
         Ok(true)
+    }
+
+    /// A counterexample to bisimulation is a dialogue, which unlike a trace stops where it ends.
+    fn seeks_dialogue(&self) -> bool {
+        (self.notion, self.goal) == (Notion::Bisimulation, Goal::Shortest)
     }
 
     fn follow_moves(&mut self, at: usize) -> Result<(), Limit> {
@@ -277,9 +286,10 @@ impl<'a> Inclusion<'a> {
         }
         let members = self.subsets.members(visit.others).clone();
         self.subsets.meter.spend(WORK_FOR_A_VISIT)?;
-        if members.binary_search(&self.class(visit.state)).is_ok()
-            || !self.seen.insert((visit.state, visit.others))
-        {
+        let class = self.class(visit.state);
+        // Bisimilar states have the same dialogues, at the same lengths.
+        let key = if self.seeks_dialogue() { class } else { visit.state };
+        if members.binary_search(&class).is_ok() || !self.seen.insert((key, visit.others)) {
             return Ok(());
         }
         if !self.can_diverge.is_empty() {
@@ -291,7 +301,7 @@ impl<'a> Inclusion<'a> {
         }
         // A smaller set may fail sooner, and so hide a difference that a full list must have.
         if self.goal != Goal::All {
-            let (antichain, mut work) = (self.antichains.entry(visit.state).or_default(), 0);
+            let (antichain, mut work) = (self.antichains.entry(key).or_default(), 0);
             let mut is_within = |small: &[State], large: &[State]| {
                 small.len() < large.len()
                     && small.iter().inspect(|_| work += 1).all(|x| large.binary_search(x).is_ok())

@@ -8,9 +8,12 @@ use crate::engine::equivalence::attacker_strategy::attacker_strategy;
 use crate::engine::equivalence::bisimulation::{
     Distinction, Tuning, bisimulation, bisimulation_with, distinction, lockstep,
 };
+use crate::engine::equivalence::bisimulation::{DistinguishingTrace, Search};
+use crate::engine::equivalence::classes::{Classes, Reduced};
 use crate::engine::equivalence::guided::soonest;
-use crate::engine::equivalence::traces::{DistinguishingTrace, Search, distinguishing_trace};
+use crate::engine::equivalence::inclusion::{Fault, Goal, Inclusion};
 use crate::model::lts::{END, Pair, Side};
+use crate::model::notion::Notion;
 use crate::testing::random_lts::{Sketch, alike_pairs, joined};
 use crate::testing::{budget, naive, seeded};
 
@@ -104,11 +107,14 @@ proptest! {
     fn a_separating_dialogue_is_a_shortest_one(systems in alike_pairs(8)) {
         let (pair, roomy) = (joined(&systems), budget(u64::MAX));
         let blocks = bisimulation(pair.lts(), &roomy).unwrap();
-        let found = match distinguishing_trace(&pair, &blocks, u64::MAX, &roomy).unwrap() {
-            Search::Found(run) => Some(checked_moves(&pair, &run)),
-            Search::Same => None,
-            Search::GaveUp => panic!("no bound was set"),
-        };
+        let reduced = Reduced::new(&pair, Classes::strong(&blocks), &roomy).unwrap();
+        let mut search = Inclusion::new(&reduced, Notion::Bisimulation, Goal::Shortest, &roomy).unwrap();
+        search.search(&Side::BOTH, u64::MAX).unwrap();
+        let found = search.differences(1).pop().map(|mut it| {
+            let Fault::Step(last) = it.fault else { panic!("{it:?} is no dialogue") };
+            it.steps.push(last);
+            checked_moves(&pair, &DistinguishingTrace { side: it.side, steps: it.steps, others: Vec::new() })
+        });
         prop_assert_eq!(found, naive::shortest_separating_dialogue(&pair));
     }
 

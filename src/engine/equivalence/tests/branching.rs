@@ -7,9 +7,12 @@ use proptest::sample::{Index, select};
 
 use crate::engine::equivalence::bisimulation::{Tuning, bisimulation};
 use crate::engine::equivalence::branching::{branching, branching_with};
+use crate::engine::equivalence::classes::Reduced;
+use crate::engine::equivalence::game::{Challenger, Win};
 use crate::engine::equivalence::minimise::minimise;
+use crate::engine::equivalence::silence::Silence;
 use crate::engine::equivalence::weak::weak_bisimulation;
-use crate::model::lts::{Lts, Pair, SILENT, Side};
+use crate::model::lts::{Lts, Pair, SILENT, Side, Step};
 use crate::model::notion::Notion::{self, *};
 use crate::testing::definitions::{Relation, after, greatest, holds, silently};
 use crate::testing::random_lts::{Sketch, borderline_pairs, joined};
@@ -17,6 +20,53 @@ use crate::testing::{budget, seeded};
 
 fn relation(lts: &Lts, class: impl Fn(u32) -> u32) -> Relation {
     iproduct!(lts.states(), lts.states()).filter(|&(a, b)| class(a) == class(b)).collect()
+}
+
+/// From each of the last `most` classes against each other one, a step whose replies all lose sooner.
+fn assert_the_challenger_wins(reduced: &Reduced<'_>, most: usize) {
+    let (lts, roomy) = (&reduced.lts, &budget(u64::MAX));
+    let mut challenger = Challenger::new(reduced, roomy).unwrap();
+    for states in lts.states().rev().take(most).array_combinations() {
+        let Win { side, step, replies, .. } = challenger.win((states, Side::Left)).unwrap();
+        let (own, other, step) = (states[side], states[side.other()], step.unwrap());
+        assert!(lts.steps(own).contains(&step));
+        let is_loop = |source, it: &Step| it.label == SILENT && it.target == source;
+        let mut open =
+            Vec::from_iter((step.label == SILENT && step.target != own).then_some((None, other)));
+        for via in silently(lts, [other].into(), true) {
+            let steps = lts.steps_labelled(via, step.label).iter();
+            open.extend(
+                steps
+                    .filter(|it| is_loop(via, it) == is_loop(own, &step))
+                    .map(|it| (Some(via), it.target)),
+            );
+        }
+        assert_eq!(replies.iter().map(|(it, _)| (it.via, it.target)).sorted().collect_vec(), open);
+        for (reply, (next, _)) in replies {
+            let next = (next[side], next[side.other()]);
+            assert!(
+                next.0 != next.1
+                    && (next == (step.target, reply.target)
+                        || (next.0, Some(next.1)) == (own, reply.via))
+            );
+        }
+    }
+}
+
+/// A band of mostly silent steps, and the same with shortcuts past some of them.
+fn band_with_shortcuts() -> [Sketch; 2] {
+    let mut rng = Rng::with_seed(1);
+    let mut step = |source: u32| match ["tau", "tau", "tau", "a", "b", "c"][rng.usize(..6)] {
+        "tau" => (source, "tau", (source + rng.u32(1..30)).min(2999)),
+        label => (source, label, (source + 2980 + rng.u32(..50)) % 3000),
+    };
+    let steps = (0..9000).map(|at| step(at / 3)).collect_vec();
+    let added = steps.iter().step_by(10).flat_map(|&(source, first, midway)| {
+        let next = steps[3 * midway as usize..][..3].iter();
+        next.filter(|it| it.1 == "tau").map(move |&(.., target)| (source, first, target))
+    });
+    let more = steps.iter().copied().chain(added).collect();
+    [steps, more].map(|transitions| Sketch { states: 3000, transitions })
 }
 
 proptest! {
@@ -37,6 +87,48 @@ proptest! {
         let classes = branching(pair.lts(), notion.sees_divergence(), &roomy).unwrap();
         let blocks = weak_bisimulation(&classes.quotient(pair.lts(), &roomy).unwrap(), &roomy).unwrap();
         prop_assert_eq!(relation(pair.lts(), |state| blocks.of(classes.of(state))), greatest(pair.lts(), notion));
+    }
+
+    #[test]
+    fn silent_cycles_and_runs_are_those_of_the_definition(systems in borderline_pairs(10)) {
+        let pair = joined(&systems);
+        let (lts, mut silence) = (pair.lts(), Silence::of(pair.lts(), &budget(u64::MAX)).unwrap());
+        let next = |state| lts.silent_steps(state).iter().map(|step| step.target);
+        let leads = |a, b| silently(lts, next(a).collect(), true).contains(&b);
+        let is_below = |a, b| leads(a, b) && !leads(b, a);
+        for _ in 0..2 {
+            let (heights, depths) = (silence.heights_of_states(), silence.depths_of_states(lts));
+            let component = |state: u32| silence.component[state as usize];
+            for a in lts.states() {
+                let below = lts.states().filter(|&b| is_below(a, b)).map(|b| heights[b as usize] + 1);
+                let above = lts.states().filter(|&b| is_below(b, a)).map(|b| depths[b as usize] + 1);
+                prop_assert_eq!([heights[a as usize], depths[a as usize]], [below.max().unwrap_or(0), above.max().unwrap_or(0)]);
+                prop_assert_eq!(silence.is_cyclic[a as usize], leads(a, a));
+                prop_assert!(next(a).all(|b| component(b) <= component(a)));
+                prop_assert!(lts.states().all(|b| (component(a) == component(b)) == (a == b || leads(a, b) && leads(b, a))));
+            }
+            silence.number_by_height();
+        }
+        prop_assert!(silence.heights.is_sorted());
+    }
+
+    #[test]
+    fn the_challenger_wins_from_any_two_classes(systems in borderline_pairs(12), slow_sweeps in 0..3u32, keeps_divergence: bool) {
+        let (pair, roomy) = (joined(&systems), &budget(u64::MAX));
+        let tuning = Tuning { slow_sweeps, ..Tuning::default() };
+        let classes = branching_with(pair.lts(), keeps_divergence, tuning, roomy).unwrap();
+        assert_the_challenger_wins(&Reduced::new(&pair, classes, roomy).unwrap(), usize::MAX);
+    }
+
+    #[test]
+    fn the_tau_laws_relate_only_weakly_bisimilar_states(systems in borderline_pairs(8), notion in select(&[WeakBisimulation, Notion::DivergencePreservingWeakBisimulation][..])) {
+        let (pair, roomy) = (joined(&systems), &budget(u64::MAX));
+        let reduced = Reduced::new(&pair, branching(pair.lts(), notion.sees_divergence(), roomy).unwrap(), roomy).unwrap();
+        if let Some(blocks) = reduced.related_by_tau_laws(roomy).unwrap() {
+            let related = relation(pair.lts(), |state| blocks[reduced.classes.of(state) as usize]);
+            prop_assert!(related.contains(&Side::BOTH.map(|side| pair.initial(side)).into()));
+            prop_assert!(related.is_subset(&greatest(pair.lts(), notion)));
+        }
     }
 
     #[test]
@@ -114,5 +206,20 @@ fn weak_classes_of_large_systems_are_those_of_their_saturation() {
         let pairs = both.lts().states().map(|state| (weak.of(classes.of(state)), strong.of(state)));
         assert_eq!([weak.count(), pairs.unique().count()], [strong.count(); 2]);
         assert!(classes.count > weak.count() && weak.count() > 4096);
+    }
+}
+
+#[test]
+fn shortcuts_by_either_law_are_overlooked_without_weak_refinement() {
+    let worker = vec![(0, "tau", 1), (0, "tau", 2), (1, "a", 3), (2, "b", 3)];
+    let hasty = [&worker[..], &[(0, "a", 3)]].concat();
+    let workers = [worker, hasty].map(|transitions| Sketch { states: 4, transitions });
+    for systems in [band_with_shortcuts(), workers] {
+        let (pair, roomy) = (joined(&systems), &budget(u64::MAX));
+        let reduced =
+            Reduced::new(&pair, branching(pair.lts(), false, roomy).unwrap(), roomy).unwrap();
+        assert_ne!(reduced.initial[0], reduced.initial[1]);
+        assert!(reduced.related_by_tau_laws(roomy).unwrap().is_some());
+        assert_the_challenger_wins(&reduced, 30);
     }
 }

@@ -8,6 +8,7 @@
 //! A silent loop counts as one more label, so a system that keeps its loops keeps its divergences.
 
 mod reach;
+mod shortcuts;
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -17,6 +18,7 @@ use super::silence::Silence;
 use crate::base::limits::{Budget, Limit, Meter};
 use crate::model::lts::{Label, Lts, SILENT, State, Step};
 use reach::{MOST_GOALS, Reach};
+pub use shortcuts::{Detours, without_shortcuts};
 
 /// The classes of weakly bisimilar states of `lts`, whose only silent cycles are loops.
 pub fn weak_bisimulation(lts: &Lts, budget: &Budget) -> Result<Blocks, Limit> {
