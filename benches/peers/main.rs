@@ -122,7 +122,7 @@ fn measure(
     // A copy must be equivalent. Where the sides differ, the tools must agree.
     let verdicts = runs
         .iter()
-        .filter_map(|(tool, run)| Some((*run)?.holds != (*tool == Tool::Counterexample)));
+        .filter_map(|(tool, run)| Some((*run)?.holds? != (*tool == Tool::Counterexample)));
     match verdicts.chain((!shape.has_other_side()).then_some(true)).all_equal() {
         true => Ok(Row { shape, runs }),
         false => Err(format!("a verdict on {} is wrong", name(&shape)).into()),

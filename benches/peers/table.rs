@@ -15,14 +15,21 @@ pub struct Row {
 /// A column's title, and its value in a row that has the measurements for it.
 type Ratio = (&'static str, fn(&Row) -> Option<f64>);
 
-const RATIOS: [Ratio; 3] = [
+/// A peer that was stopped counts with the time that it had, so a ratio may be too low.
+const RATIOS: [Ratio; 4] = [
+    ("mCRL2 ÷ dialeq", |row| {
+        Some(row.of(Tool::Ltscompare)?.seconds / row.of(Tool::Dialeq)?.seconds)
+    }),
     ("Faster peer ÷ dialeq", |row| {
         let peers = row.runs.iter().filter(|(tool, _)| tool.is_peer());
         let least = peers.filter_map(|(_, run)| run.map(|run| run.seconds)).reduce(f64::min)?;
         Some(least / row.of(Tool::Dialeq)?.seconds)
     }),
     ("Memory ÷ MERC's", |row| {
-        Some(row.of(Tool::Dialeq)?.mebibytes / row.of(Tool::Merc)?.mebibytes)
+        Some(
+            row.of(Tool::Dialeq)?.mebibytes
+                / row.of(Tool::Merc).filter(|run| run.holds.is_some())?.mebibytes,
+        )
     }),
     ("Counterexample ÷ verdict", |row| {
         Some(row.of(Tool::Counterexample)?.seconds / row.of(Tool::Dialeq)?.seconds)
@@ -37,7 +44,14 @@ impl Row {
 
 /// Seconds and peak MiB.
 pub fn cell(run: Option<Measurement>) -> String {
-    run.map_or("no answer".to_owned(), |run| format!("{:.2} / {:.0}", run.seconds, run.mebibytes))
+    match run {
+        None => "none".to_owned(),
+        Some(Measurement { holds: None, seconds, .. }) => format!("over {seconds:.0}"),
+        Some(Measurement { seconds: seconds @ ..0.1, mebibytes, .. }) => {
+            format!("{seconds:.3} / {mebibytes:.0}")
+        }
+        Some(Measurement { seconds, mebibytes, .. }) => format!("{seconds:.2} / {mebibytes:.0}"),
+    }
 }
 
 pub fn table(tools: &[Tool], rows: &[Row]) -> String {

@@ -35,10 +35,11 @@ pub enum Notion {
     ReadySimulation,
 }
 
-/// A run that gave a verdict.
+/// A run that gave a verdict, or was stopped.
 #[derive(Clone, Copy)]
 pub struct Measurement {
-    pub holds: bool,
+    /// `None` if its time ran out.
+    pub holds: Option<bool>,
     pub seconds: f64,
     pub mebibytes: f64,
 }
@@ -56,8 +57,23 @@ impl Tool {
         }
     }
 
-    /// `None` if it runs out of time, or is a peer that crashes or lacks the notion.
+    /// One run, or the fastest of five if that is short. `None` for a peer that crashes or lacks the notion.
     pub fn measure(
+        self,
+        notion: Notion,
+        files: &[PathBuf; 2],
+        timeout: Duration,
+    ) -> Result<Option<Measurement>> {
+        let mut runs = Vec::from_iter(self.run(notion, files, timeout)?);
+        if runs.first().is_some_and(|run| run.seconds < 1.0) {
+            for _ in 1..5 {
+                runs.extend(self.run(notion, files, timeout)?);
+            }
+        }
+        Ok(runs.into_iter().min_by(|a, b| a.seconds.total_cmp(&b.seconds)))
+    }
+
+    fn run(
         self,
         notion: Notion,
         files: &[PathBuf; 2],
@@ -82,17 +98,18 @@ impl Tool {
             sender.send(read.and_then(|_| io::copy(&mut stdout, &mut io::sink())).map(|_| start))
         });
         let output = receiver.recv_timeout(timeout).ok().transpose()?;
-        if output.is_none() {
-            eprintln!("{} is stopped after {} s", name(&self), timeout.as_secs());
+        let is_stopped = output.is_none();
+        if is_stopped {
             child.kill()?;
         }
         let used = child.wait4()?;
         let seconds = started.elapsed().as_secs_f64();
         let output = String::from_utf8_lossy(output.as_deref().unwrap_or_default());
         let holds = match (self.is_peer(), used.status.code()) {
-            (false, Some(code @ (0 | 1))) => code == 0,
-            (true, Some(0)) => output.trim() == "true",
-            (false, Some(_)) => {
+            (true, _) if is_stopped => None,
+            (false, Some(code @ (0 | 1))) => Some(code == 0),
+            (true, Some(0)) => Some(output.trim() == "true"),
+            (false, _) => {
                 return Err(format!("{command:?} gave no verdict ({})", used.status).into());
             }
             _ => {

@@ -71,7 +71,9 @@ impl Model {
                 revisions_of(name).iter().map(|it| format!("`{PREFIX}{}`", it.name)).join(", ");
             let help = match revisions.is_empty() {
                 true => nearest.unwrap_or("`dialeq library` lists them".to_owned()),
-                false => format!("only `replay` chooses among revisions; name one of {revisions}"),
+                false => format!(
+                    "only `replay` and `test` choose among revisions; name one of {revisions}"
+                ),
             };
             Diagnostic::new(format!("there is no built-in protocol `{name}`"))
                 .with_help(help)
@@ -176,9 +178,7 @@ pub fn read(path: &Path, reading: &Reading, budget: &Budget) -> Result<Input> {
     match path.to_str().filter(|name| name.starts_with(PREFIX)) {
         Some(name) => Input::parse(Model::named(name)?.source(), Format::Protocol, reading, budget),
         None if path.is_dir() => Err(Diagnostic::new(format!("{} is a folder", path.display()))
-            .with_help(
-                "name the files in it; only `classify` and `novelty --against` take a folder",
-            )
+            .with_help("name the files in it; a folder cannot stand here")
             .into()),
         None => match path.to_str().and_then(Model::find) {
             Some(Model { name, .. }) => {

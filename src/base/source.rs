@@ -90,6 +90,16 @@ impl Source {
         (name, self.line(span) - self.line(part) + 1)
     }
 
+    /// Of two places that clash, the one that was written later, and the other's line as seen from there.
+    pub(crate) fn clash(&self, a: Span, b: Span) -> (Span, String) {
+        let (first, second) = (a.min(b), a.max(b));
+        match [first, second].map(|span| self.place(span)) {
+            [(own, line), (other, _)] if own == other => (second, format!("line {line}")),
+            // A base comes after the text that extends it.
+            [_, (base, line)] => (first, format!("line {line} of {base}")),
+        }
+    }
+
     /// The line with this number in the part with this name.
     pub(crate) fn line_in(&self, name: &str, line: usize) -> Span {
         let part = self.parts().find(|part| part.0 == name).unwrap_or_default().1;

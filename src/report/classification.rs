@@ -10,7 +10,7 @@ use crate::base::diagnostic::{counted, listed};
 pub fn classification(found: &Classification) -> Page {
     let mut page = Page::default();
     page.line(heading(found));
-    for result in &found.results {
+    for result in found.results.iter().filter(|_| !found.inputs.is_empty()) {
         let (several, single): (Vec<_>, Vec<_>) =
             result.classes.iter().partition(|class| class.members.len() > 1);
         page.gap();
@@ -35,6 +35,9 @@ pub fn classification(found: &Classification) -> Page {
 }
 
 pub(super) fn heading(found: &Classification) -> Text {
+    if found.inputs.is_empty() {
+        return Text("No input could be classified".to_owned(), Bold);
+    }
     let names = if found.up_to_renaming { "up to renaming" } else { "with names as spelt" };
     Text(
         format!("{}, observing {}, {names}", counted(found.inputs.len(), "input"), found.observe),

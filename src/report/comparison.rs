@@ -5,7 +5,7 @@ pub(super) mod spectrum;
 use itertools::Itertools;
 
 use super::evidence;
-use super::page::{Bold, Dim, Page, Text};
+use super::page::{Bold, Dim, Page, Text, Verbatim};
 use super::syntax::change;
 use crate::analysis::compare::{Comparison, Described, Paired, Refinement};
 use crate::base::diagnostic::{counted, listed};
@@ -313,12 +313,10 @@ fn remarks(page: &mut Page, comparison: &Comparison) {
             .len()
             .checked_sub(MOST_NAMES + 1)
             .map(|more| format!("and {} more, which --json lists", more + 1));
-        input
-            .own_labels
-            .iter()
-            .take(MOST_NAMES)
-            .chain(&more)
-            .for_each(|label| page.line(format!("  {label}")));
+        for label in input.own_labels.iter().take(MOST_NAMES) {
+            page.line(Text(format!("  {label}"), Verbatim));
+        }
+        more.into_iter().for_each(|more| page.line(format!("  {more}")));
     }
     comparison.notes.iter().for_each(|note| page.line(format!("Note: {note}.")));
 }

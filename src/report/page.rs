@@ -17,6 +17,10 @@ pub(super) enum Tone {
     Good,
     Bad,
     Unsure,
+    /// Plain, and all of it the user's own, so that no part is taken for markup or advice.
+    Verbatim,
+    /// The same, but dim.
+    DimVerbatim,
 }
 
 /// A piece of text in one tone.
@@ -41,9 +45,9 @@ impl Text {
     fn render(&self, coloured: bool) -> String {
         let plain = anstyle::Style::new();
         let style = match if coloured { self.1 } else { Plain } {
-            Plain => plain,
+            Plain | Verbatim => plain,
             Bold => plain.bold(),
-            Dim => plain.dimmed(),
+            Dim | DimVerbatim => plain.dimmed(),
             Good => AnsiColor::Green.on_default(),
             Bad => AnsiColor::Red.on_default(),
             Unsure => AnsiColor::Yellow.on_default(),

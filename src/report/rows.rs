@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::page::{Dim, Plain, Text};
+use super::page::{Dim, DimVerbatim, Text, Verbatim};
 use super::set;
 use crate::base::diagnostic::counted;
 use crate::engine::utterance::Utterance;
@@ -25,8 +25,8 @@ pub(super) fn cells(utterance: &Utterance, is_deciding: bool, is_weak: bool) -> 
         .or_else(|| Some(format!("-> {}", utterance.state.as_ref()?)));
     let place = utterance.location.clone().filter(|_| is_deciding);
     [
-        Text(format!("{}{mark}", utterance.text), if is_hidden { Dim } else { Plain }),
-        after.unwrap_or_default().into(),
+        Text(format!("{}{mark}", utterance.text), if is_hidden { DimVerbatim } else { Verbatim }),
+        Text(after.unwrap_or_default(), Verbatim),
         Text(place.unwrap_or_default(), Dim),
     ]
 }
@@ -63,6 +63,6 @@ pub(super) fn steps(steps: &[Utterance], is_weak: bool) -> Vec<Vec<Text>> {
 pub(super) fn numbered(dialogue: &[String]) -> Vec<Vec<Text>> {
     let width = dialogue.len().to_string().len();
     abridged((1..).zip(dialogue).collect(), |(number, text)| {
-        vec![format!("{number:>width$}  {text}").into()]
+        vec![Text(format!("{number:>width$}  {text}"), Verbatim)]
     })
 }

@@ -143,3 +143,17 @@ fn selectors_read_what_the_manual_says() {
         assert_eq!(ran.status, i32::from(!is_negated), "{negation} {selector}\n{}", ran.err);
     }
 }
+
+#[test]
+fn a_clash_with_the_base_is_shown_in_the_extension_and_names_the_line_of_the_base() {
+    let desk = Desk::new();
+    desk.write("base.dgp", "protocol Base\nagents A\nlocution x {}\nrule x => STOP");
+    for (repeated, line) in [("agents A", 2), ("rule x => x", 4)] {
+        desk.write("new.dgp", format!("protocol New extends \"base.dgp\"\n\n\n\n\n{repeated}"));
+        let error = desk.run("check new.dgp").err;
+        assert!(
+            error.contains("new.dgp:6") && error.contains(&format!("line {line} of base.dgp")),
+            "{error}"
+        );
+    }
+}

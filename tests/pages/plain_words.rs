@@ -47,8 +47,12 @@ fn an_agent_that_never_speaks_gets_no_green_badge() {
 #[test]
 fn a_label_keeps_an_option_of_its_own() {
     let desk = Desk::new();
-    desk.write("a.aut", "des (0,1,2)\n(0,\"push (--force)\",1)");
     desk.write("b.aut", "des (0,1,2)\n(0,pull,1)");
-    let page = page(&desk, "compare a.aut b.aut");
-    assert_eq!(page.matches("push").count(), page.matches("push (--force)").count(), "{page}");
+    for label in ["push (--force)", "push (--timeout)"] {
+        desk.write("a.aut", format!("des (0,1,2)\n(0,\"{label}\",1)"));
+        for inputs in ["a.aut b.aut", "b.aut a.aut"] {
+            let page = page(&desk, &format!("compare {inputs}"));
+            assert_eq!(page.matches("push").count(), page.matches(label).count(), "{page}");
+        }
+    }
 }

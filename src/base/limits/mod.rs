@@ -9,12 +9,14 @@ use std::time::{Duration, Instant};
 
 pub(crate) use share::{Retries, Share};
 
+use super::diagnostic::counted;
+
 /// A limit that stopped the work. Its text names the flag that raises it.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Limit {
     /// Too many states on one side.
-    #[error("more than {0} states (--max-states)")]
+    #[error("more than {} (--max-states)", counted(*.0 as usize, "state"))]
     States(u64),
     /// The process would have grown past this many bytes.
     #[error("more than {} MiB of memory (--max-memory)", .0 >> 20)]

@@ -23,7 +23,7 @@ pub struct Inputs {
     /// Use these topics in place of each protocol's own, such as 'p, q, p -> q'
     #[arg(long, value_name = "LIST")]
     topics: Option<String>,
-    /// The initial state of an automaton that does not mark one; give it twice for left and right
+    /// The state in which an automaton starts; give it twice for left and right
     #[arg(long, value_name = "STATE")]
     initial: Vec<String>,
 }

@@ -38,7 +38,7 @@ pub fn decide(
         return Ok(());
     };
     let (view, partition) = (relation.demand.view, relation.demand.partition);
-    let unknown = "the smt engine needs a view with commitments, and termination (--engine)";
+    let unknown = "Z3 needs a view with commitments, and termination (--engine)";
     let open = |notion| {
         let earlier = relation.within_bound.iter().find(|it| it.notion == notion).cloned();
         earlier.unwrap_or(Finding {
@@ -96,8 +96,7 @@ fn improve(
         let mut is_open = false;
         for finding in findings.iter_mut().filter(|finding| finding.verdict == Verdict::Undecided) {
             let Some(partition) = refuting_partition(finding.notion, partition) else {
-                finding.reason =
-                    Some(format!("the smt engine cannot decide {} (--engine)", finding.notion));
+                finding.reason = Some(format!("Z3 cannot decide {} (--engine)", finding.notion));
                 continue;
             };
             let (answer, queries) = problem.decide(&partition)?;
@@ -122,7 +121,7 @@ fn improve(
                 }
                 _ => Finding {
                     reason: Some(format!(
-                        "the smt engine finds no difference in outcomes, and cannot prove {} (--engine)",
+                        "Z3 finds no difference in outcomes, and cannot prove {} (--engine)",
                         finding.notion
                     )),
                     ..found

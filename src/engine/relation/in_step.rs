@@ -68,23 +68,27 @@ impl<'a> InStep<'a> {
             return Ok(());
         }
         loop {
-            for goal in relation.goals() {
-                self.try_partings(goal, relation, budget)?;
+            let due = self.due(relation);
+            due.iter().try_for_each(|&goal| self.try_partings(goal, relation, budget))?;
+            if let Some(&trial) = self.trials.get_or_insert_with(|| relation.trials()).front() {
+                self.run(trial, relation, budget)?;
+                self.trial = None;
+                self.trials.iter_mut().for_each(|trials| _ = trials.pop_front());
+            } else if due == self.due(relation) {
+                let Some(&goal) = due.first() else { return Ok(()) };
+                self.search(goal, relation, budget)?;
+                self.searches.remove(&goal);
+                self.exhausted.push(goal);
             }
-            let trials = self.trials.get_or_insert_with(|| relation.trials());
-            let Some(&trial) = trials.front() else { break };
-            self.run(trial, relation, budget)?;
-            self.trial = None;
-            self.trials.iter_mut().for_each(|trials| _ = trials.pop_front());
         }
-        while let Some(goal) =
-            relation.goals().into_iter().find(|goal| !self.exhausted.contains(goal))
-        {
-            self.search(goal, relation, budget)?;
-            self.searches.remove(&goal);
-            self.exhausted.push(goal);
-        }
-        Ok(())
+    }
+
+    /// The goals to work on. Plain traces go first: they need no closure under silent steps, which
+    /// can take far longer, and they differ no later than weak ones do.
+    fn due(&self, relation: &Relation<'_>) -> Vec<Notion> {
+        let mut goals = relation.goals();
+        goals.retain(|goal| !self.exhausted.contains(goal));
+        if goals.contains(&Notion::Trace) { vec![Notion::Trace] } else { goals }
     }
 
     /// Runs the two in lockstep, unless that could show nothing new.

@@ -214,19 +214,23 @@ impl Decision<'_> {
         concretiser: &mut Concretiser<'_>,
         finding: &mut Finding,
     ) -> Result<bool> {
-        // A search soon ends where a dialogue is short, and may never end where there is none.
-        let brief = (1 << 16) + reduced.lts.step_count() as u64;
-        let mut search = |work| self.dialogues(reduced, work, concretiser, finding).map(|it| !it);
         let modest = Effort::modest(reduced.pair.lts());
-        let has_none = match self.notion.is_branching().then(|| search(brief)) {
-            None => search(modest),
-            Some(Err(Error::Limit(_))) => match reduced.related_by_tau_laws(self.budget) {
-                Ok(Some(_)) => Ok(true),
-                Ok(None) | Err(_) => search(modest),
-            },
-            Some(told) => told,
+        let mut seek = || {
+            // On the quotient, and with help from finer notions, it is quicker to learn that there is none.
+            let traces = match self.notion {
+                Notion::Bisimulation => None,
+                Notion::Simulation => Some(Notion::Trace),
+                Notion::ReadySimulation => Some(Notion::Failures),
+                _ => Some(Notion::WeakTrace),
+            };
+            if let Some(traces) = traces
+                && settle(reduced, traces, self.sides, &self.budget.with_max_work(modest))?.holds
+            {
+                return Ok(true);
+            }
+            self.dialogues(reduced, modest, concretiser, finding).map(|is_found| !is_found)
         };
-        match has_none {
+        match seek() {
             Err(Error::Limit(_)) => Ok(false),
             has_none => has_none,
         }

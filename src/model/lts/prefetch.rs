@@ -15,8 +15,16 @@ pub(crate) fn prefetch(words: impl Iterator<Item = u32>) {
 }
 
 impl Lts {
+    /// Whether it stays in the cache, so that prefetching would only cost.
+    pub(crate) fn fits_the_cache(&self) -> bool {
+        self.step_count() + self.state_count() < 1 << 19
+    }
+
     /// Prefetches the steps of `states`, and what `table` holds for their targets.
     pub(crate) fn prefetch(&self, states: &[State], table: &[u32]) {
+        if self.fits_the_cache() {
+            return;
+        }
         let rows = || states.iter().map(|&state| self.steps(state));
         prefetch(states.iter().map(|&state| self.first_step[state as usize]));
         prefetch(rows().filter_map(|row| Some(row.first()?.target ^ row.last()?.target)));

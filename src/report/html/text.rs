@@ -1,12 +1,15 @@
 //! The lines and tables of a text report, as HTML.
 
+use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use maud::{Markup, html};
 use regex_lite::Regex;
 
 use crate::base::diagnostic::printable;
-use crate::report::page::{Bad, Block, Bold, Dim, Good, Page, Plain, Text, Tone, Unsure};
+use crate::report::page::{
+    Bad, Block, Bold, Dim, DimVerbatim, Good, Page, Plain, Text, Tone, Unsure, Verbatim,
+};
 
 /// What a text report says of options that its reader could give. A page's reader runs nothing.
 static ADVICE: LazyLock<Option<Regex>> = LazyLock::new(|| {
@@ -19,24 +22,32 @@ static ADVICE: LazyLock<Option<Regex>> = LazyLock::new(|| {
 
 pub(super) fn class(tone: Tone) -> &'static str {
     match tone {
-        Plain => "plain",
+        Plain | Verbatim => "plain",
         Bold => "bold",
-        Dim => "dim",
+        Dim | DimVerbatim => "dim",
         Good => "good",
         Bad => "bad",
         Unsure => "unsure",
     }
 }
 
-/// A sentence, with what stands between backquotes as code.
+/// A sentence without its advice, and with what stands between backquotes as code.
 pub(super) fn sentence(text: &str) -> Markup {
-    let text = &ADVICE.as_ref().map_or(text.into(), |it| it.replace_all(text, ""));
     let is_paired = text.matches('`').count().is_multiple_of(2);
     let parts = text.splitn(if is_paired { usize::MAX } else { 1 }, '`');
+    let prose = |part| ADVICE.as_ref().map_or(Cow::from(part), |it| it.replace_all(part, ""));
     html! {
         @for (position, part) in parts.enumerate() {
-            @if position % 2 == 1 { code { (printable(part)) } } @else { (printable(part)) }
+            @if position % 2 == 1 { code { (printable(part)) } } @else { (printable(&prose(part))) }
         }
+    }
+}
+
+fn shown(text: &str, tone: Tone) -> Markup {
+    if matches!(tone, Verbatim | DimVerbatim) {
+        html! { (printable(text)) }
+    } else {
+        sentence(text)
     }
 }
 
@@ -52,7 +63,7 @@ pub(super) fn page(page: &Page) -> Markup {
     html! {
         @for block in &page.blocks {
             @match block {
-                Block::Line(Text(text, tone)) => p.line.(class(*tone)) { (sentence(text)) },
+                Block::Line(Text(text, tone)) => p.line.(class(*tone)) { (shown(text, *tone)) },
                 Block::Gap => {},
                 Block::Table { rows, .. } => (table(rows)),
             }
@@ -79,7 +90,7 @@ fn table(rows: &[Vec<Text>]) -> Markup {
                         @if is_header(row) && !text.is_empty() {
                             th scope="col" colspan=[span] { (printable(text)) }
                         } @else {
-                            td.(class(*tone)) colspan=[span] data-column=[title(column, span)] { (sentence(text)) }
+                            td.(class(*tone)) colspan=[span] data-column=[title(column, span)] { (shown(text, *tone)) }
                         }
                     }
                 }

@@ -6,15 +6,16 @@ use proptest::sample::select;
 use proptest::test_runner::TestCaseResult;
 
 use crate::analysis::certify::certificate;
-use crate::analysis::compare::{Comparison, Options, compare, refines};
+use crate::analysis::compare::{Comparison, Inquiry, Options, compare, refines};
 use crate::certificate::evidence::{Certificate, Claim, Document, Evidence};
 use crate::certificate::verify::{Validity, verify};
 use crate::engine::answer::{EngineKind, Method};
-use crate::engine::relation::{Finding, Gap};
+use crate::engine::relation::{Finding, Gap, Premises};
 use crate::model::dialogue::View;
 use crate::model::language::Protocol;
+use crate::model::lts::Side;
 use crate::model::notion::{Notion, Verdict};
-use crate::model::observed::Abstraction;
+use crate::model::observed::{Abstraction, Subject};
 use crate::testing::certificates::json;
 use crate::testing::random_protocol::{near_copies, nearly_symmetric};
 use crate::testing::{PARTITIONS, budget, model, parse, seeded};
@@ -304,6 +305,20 @@ fn an_early_difference_is_found_and_certified_among_many_bidders() {
         by_default(&["contract-net", "contract-net-late"].map(|name| large(name, 8)), &options);
     assert_eq!(found.results[0].witness.as_ref().unwrap().dialogue.len(), 5);
     assert!(matches!(made.claims[..], [Claim { evidence: Evidence::Unfollowed(_), .. }]));
+}
+
+#[test]
+fn plain_traces_do_not_wait_for_weak_ones_that_are_far_harder() {
+    let [left, right] = ["contract-net", "contract-net-late"].map(|name| large(name, 14).into());
+    let notions = vec![Notion::WeakTrace, Notion::Trace];
+    let sides = Subject::pair([left, right], &Default::default(), &Default::default()).unwrap();
+    let (options, roomy) =
+        (&Options { engine: Some(EngineKind::Symbolic), ..Options::default() }, &budget(u64::MAX));
+    let inquiry = Inquiry::new(View::COMMITMENTS, &notions, &Side::BOTH, options, roomy);
+    let found = Inquiry { most_work: 1 << 25, ..inquiry }
+        .of_protocols(&sides, None, &mut Premises::default())
+        .unwrap();
+    assert_eq!(found[1].verdict, Verdict::Different);
 }
 
 #[test]

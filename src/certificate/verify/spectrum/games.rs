@@ -6,7 +6,7 @@ use itertools::Itertools;
 use super::Quotient;
 use crate::certificate::evidence::Attack;
 use crate::certificate::verify::{Check, invalid, require};
-use crate::model::lts::{Label, SILENT, State, Step};
+use crate::model::lts::{BreadthFirst, Label, Lts, SILENT, State, Step};
 use crate::model::notion::Notion;
 
 impl Quotient<'_> {
@@ -79,22 +79,44 @@ impl Quotient<'_> {
                 steps.map(|step| (step.label, block(step.target))).sorted().dedup().collect_vec();
             let diverges = members.iter().any(|&member| self.lts.has_silent_loop(member));
             for &member in members {
-                let silently = self.closed(vec![member])?;
                 let loops_within =
-                    |&it: &State| block(it) == block(member) && self.lts.has_silent_loop(it);
+                    |lts: &Lts, it| block(it) == block(member) && lts.has_silent_loop(it);
                 require!(
-                    !diverges || silently.iter().any(loops_within),
+                    !diverges || self.reaches(member, SILENT, loops_within)?,
                     "class {member} does not match the divergence of its block"
                 );
                 for alike in steps.chunk_by(|a, b| a.0 == b.0) {
-                    let reached = self.after(&silently, alike[0].0)?;
-                    let reached: HashSet<u32> = reached.into_iter().map(block).collect();
-                    let is_matched = alike.iter().all(|(_, target)| reached.contains(target));
+                    let mut wanted: HashSet<u32> =
+                        alike.iter().map(|&(_, target)| target).collect();
+                    let is_last = |_: &Lts, it| wanted.remove(&block(it)) && wanted.is_empty();
+                    let is_matched = self.reaches(member, alike[0].0, is_last)?;
                     require!(is_matched, "class {member} does not match a step of its block");
                 }
             }
         }
         Ok(())
+    }
+
+    /// Whether `label`, among silent steps, leads from `from` to a class that `is_goal` accepts. The
+    /// nearest are tried first, since a match is seldom far and silent steps may lead very far.
+    fn reaches(
+        &mut self,
+        from: State,
+        label: Label,
+        mut is_goal: impl FnMut(&Lts, State) -> bool,
+    ) -> Check<bool> {
+        let mut search = BreadthFirst::new((from, label == SILENT));
+        while let Some((at, (class, has_shown))) = search.pop() {
+            if has_shown && is_goal(&self.lts, class) {
+                return Ok(true);
+            }
+            let showing = if has_shown { &[] } else { self.lts.steps_labelled(class, label) };
+            let silent = self.lts.silent_steps(class);
+            self.meter.spend(1 + showing.len() + silent.len())?;
+            showing.iter().for_each(|step| search.reach(at, (), (step.target, true)));
+            silent.iter().for_each(|step| search.reach(at, (), (step.target, has_shown)));
+        }
+        Ok(false)
     }
 
     /// Each attack shows that its second class does not match its first, given the earlier ones.

@@ -130,6 +130,9 @@ impl<'a> Signer<'a> {
     }
 
     fn prefetch(&self, states: &[State], blocks: &Blocks) {
+        if self.lts.fits_the_cache() {
+            return;
+        }
         self.lts.prefetch(states, blocks.numbers());
         prefetch(states.iter().map(|&state| blocks.of(state)));
         let silent = states.iter().flat_map(|&state| self.lts.silent_steps(state));

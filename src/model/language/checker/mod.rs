@@ -190,8 +190,8 @@ impl<'a> Checker<'a> {
 
     fn only_once(&mut self, first: &mut Option<Span>, span: Span, keyword: &str) {
         if let Some(first) = first.replace(span) {
-            let line = self.protocol.source.place(first).1;
-            let help = format!("the first is on line {line}; join the two");
+            let (span, line) = self.protocol.source.clash(first, span);
+            let help = format!("the first is on {line}; join the two");
             self.report(
                 Problem::new(span, format!("a protocol has at most one `{keyword}`")).help(help),
             );

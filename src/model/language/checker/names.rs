@@ -85,11 +85,9 @@ impl<'a> Checker<'a> {
             self.names.insert(name.text.clone(), (entity, name.span));
             return;
         };
-        let (first, second) = (other.min(name.span), other.max(name.span));
-        let help = format!(
-            "it is also declared on line {}; only locutions have a namespace of their own",
-            self.protocol.source.place(first).1
-        );
+        let (second, line) = self.protocol.source.clash(other, name.span);
+        let help =
+            format!("it is also declared on {line}; only locutions have a namespace of their own");
         self.report(Problem::new(second, format!("`{}` is declared twice", name.text)).help(help));
     }
 

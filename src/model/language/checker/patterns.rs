@@ -138,9 +138,9 @@ impl Checker<'_> {
                 .filter(|rule| evaluation::triggered(protocol, &rule.trigger, last).is_some());
             let (first, second) = (matching.next()?, matching.next()?);
             let what = last.map_or("START".to_owned(), |last| protocol.vocabulary.move_text(last));
-            let line = protocol.source.line(first.span);
-            Some(Problem::new(second.trigger.span, format!("two rules match `{what}`")).help(format!(
-                "the other is on line {line}; join their replies with `|`, or tell them apart with constants or `by`"
+            let (second, line) = protocol.source.clash(first.trigger.span, second.trigger.span);
+            Some(Problem::new(second, format!("two rules match `{what}`")).help(format!(
+                "the other is on {line}; join their replies with `|`, or tell them apart with constants or `by`"
             )))
         };
         let locutions = 0..protocol.vocabulary.locutions.len();

@@ -1,0 +1,128 @@
+//! The challenger's strategy in the branching bisimulation game, read off the refinement.
+//!
+//! A position's *rank* is the round that parted its two classes, and then the sum of their heights.
+//! Some challenge always lowers the rank, whatever the reply: a step that is in one signature and
+//! not in the other, or an inert step on the way to one. So a position is won by itself, with no
+//! search, and an argument costs only as much as is told of it.
+
+use std::collections::BinaryHeap;
+
+use hashbrown::HashSet;
+
+use super::{Reply, Rules, Stand, Win};
+use crate::base::error::{Error, Result};
+use crate::base::limits::{Budget, Meter};
+use crate::engine::equivalence::classes::Reduced;
+use crate::engine::equivalence::closure::{Closure, Extent};
+use crate::engine::equivalence::silence::Silence;
+use crate::model::lts::{SILENT, Side, State, Step};
+
+type Rank = (u32, u32);
+
+/// About what it costs to look a position up.
+const WORK_FOR_A_TABLE: usize = 8;
+
+/// Finds winning challenges on a quotient by branching bisimulation.
+pub struct Challenger<'a> {
+    reduced: &'a Reduced<'a>,
+    heights: Vec<u32>,
+    /// What each side reaches silently, from where it last had to reply.
+    closures: [Closure<'a>; 2],
+    meter: Meter<'a>,
+}
+
+impl<'a> Challenger<'a> {
+    /// The classes of `reduced` are those of a branching bisimulation, with or without divergence.
+    pub fn new(reduced: &'a Reduced<'a>, budget: &'a Budget) -> Result<Self> {
+        let heights = Silence::of(&reduced.lts, budget)?.heights_of_states();
+        let closures = Side::BOTH.map(|_| Closure::new(&reduced.lts));
+        Ok(Challenger { reduced, heights, closures, meter: budget.meter("explaining") })
+    }
+
+    /// A challenge that wins from two different classes. Its nearest replies come first.
+    pub fn win(&mut self, stand: Stand) -> Result<Win> {
+        let (lts, states) = (&self.reduced.lts, stand.0);
+        // The replies that start with no silent step tell how soon a challenge is likely to win.
+        let mut hopeful = Vec::new();
+        for side in Side::BOTH {
+            for &step in lts.steps(states[side]) {
+                let direct = self.beaten(states, side, step, &[states[side.other()]]);
+                self.meter.spend(1 + lts.steps_labelled(states[side.other()], step.label).len())?;
+                let worst = |direct: Vec<(Reply, Stand)>| {
+                    direct.into_iter().filter_map(|(_, next)| self.rank(next.0)).max()
+                };
+                hopeful
+                    .extend(direct.map(|direct| (worst(direct), step.label == SILENT, side, step)));
+            }
+        }
+        hopeful.sort_unstable();
+        for alike in hopeful.chunk_by(|a, b| a.0 == b.0) {
+            let mut best: Option<Win> = None;
+            for &(.., side, step) in alike {
+                let (other, closure) = (states[side.other()], &mut self.closures[side.other()]);
+                if closure.members().first() != Some(&other) {
+                    closure.search([other], Extent::WHOLE, &mut self.meter)?;
+                }
+                let vias = self.closures[side.other()].members();
+                let replies = self.beaten(states, side, step, vias);
+                self.meter.spend(vias.len() + replies.as_ref().map_or(0, Vec::len))?;
+                let win = replies.map(|replies| Win { stand, side, step: Some(step), replies });
+                best = best.into_iter().chain(win).min_by_key(|win| win.replies.len());
+                if best.as_ref().is_some_and(|win| win.replies.is_empty()) {
+                    break;
+                }
+            }
+            if let Some(win) = best {
+                return Ok(win);
+            }
+        }
+        Err(Error::internal("no challenge tells two classes apart"))
+    }
+
+    /// Every win that the initial classes need, without its replies. Each comes before those that
+    /// beat its replies.
+    pub fn strategy(mut self) -> Result<Vec<Win>> {
+        let initial = self.reduced.initial;
+        let (mut pending, mut seen) = (BinaryHeap::from([(None, initial)]), HashSet::new());
+        let mut wins = Vec::new();
+        while let Some((_, states)) = pending.pop() {
+            let mut win = self.win((states, Side::Left))?;
+            self.meter.spend(WORK_FOR_A_TABLE * win.replies.len())?;
+            let next = std::mem::take(&mut win.replies).into_iter().map(|(_, (states, _))| states);
+            pending.extend(next.filter(|&it| seen.insert(it)).map(|it| (self.rank(it), it)));
+            wins.push(win);
+        }
+        Ok(wins)
+    }
+
+    /// `None` for a class and itself.
+    fn rank(&self, [left, right]: [State; 2]) -> Option<Rank> {
+        let round = self.reduced.classes.history.parted_in(left, right)?;
+        Some((round, self.heights[left as usize] + self.heights[right as usize]))
+    }
+
+    /// Each reply to `step` by way of `vias`, with the lowest position that the challenger may choose
+    /// after it; unless one reply leaves none that is lower than `states`.
+    fn beaten(
+        &self,
+        states: [State; 2],
+        side: Side,
+        step: Step,
+        vias: &[State],
+    ) -> Option<Vec<(Reply, Stand)>> {
+        let (own, other, rank) = (states[side], states[side.other()], self.rank(states)?);
+        let placed = |own, other| if side == Side::Left { [own, other] } else { [other, own] };
+        let lowest = |reply: Reply| {
+            let choices =
+                [Some(placed(step.target, reply.target)), reply.via.map(|via| placed(own, via))];
+            let ranked = choices.into_iter().flatten().filter_map(|it| Some((self.rank(it)?, it)));
+            let (lowest, next) = ranked.min_by_key(|it| it.0)?;
+            (lowest < rank).then_some((reply, (next, Side::Left)))
+        };
+        Rules::Branching
+            .call(own, step)
+            .answered(&self.reduced.lts, other, vias)
+            .map(lowest)
+            .collect()
+    }
+}
