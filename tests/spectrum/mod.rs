@@ -165,13 +165,16 @@ fn a_verdict_that_rests_on_a_divergence_says_so() {
 }
 
 #[test]
-fn a_verdict_does_not_wait_for_an_explanation_that_is_out_of_reach() {
+fn an_argument_that_is_too_large_to_tell_is_sampled() {
     let files =
         ["without", "with"].map(|it| format!("paper/../../tests/spectrum/shortcuts-{it}.aut"));
     let words = format!("compare {} -e branching-bisimulation --json", files.join(" "));
     let result = first_result(["", ""], &words);
     assert_eq!(result["verdict"], "different");
-    assert!(result["reason"].as_str().unwrap().ends_with("(--explain-fully)"), "{result}");
+    assert_eq!(result["argument"]["same_dialogues"], true);
+    let challenges = result["argument"]["challenges"].as_array().unwrap();
+    assert!(challenges.len() < 200 && challenges.iter().any(|it| it["more_answers"] != 0));
+    assert!(challenges.iter().any(|it| it["instead"].is_object()), "no line of play is won");
 }
 
 #[test]

@@ -7,7 +7,7 @@ use crate::base::limits::Budget;
 use crate::certificate::evidence::{Attack, Evidence, Proof};
 use crate::certificate::verify::Case;
 use crate::engine::equivalence::classes::{Classes, Reduced};
-use crate::engine::equivalence::game::{Challenger, Rules, Win, winning_strategy};
+use crate::engine::equivalence::game::{Challenger, Rules, Win};
 use crate::engine::equivalence::inclusion::{Fault, Goal, Inclusion};
 use crate::engine::equivalence::portfolio::{Algorithm, Settled, settle};
 use crate::engine::relation::{Effort, Finding};
@@ -40,10 +40,13 @@ fn proof(
         return of_search(reduced, notion, search);
     }
     let lost = || Error::internal(format!("`{notion}` has no proof"));
-    // Refinement gave these verdicts, and a strategy can take far longer to find.
+    // Refinement gave these verdicts, and a strategy can be far larger than that.
     let bounded = &effort.within(8 * Effort::modest(reduced.pair.lts()), budget);
+    let bisimulation_game = |rules: Rules<'_>| {
+        Ok(strategy(reduced, &Challenger::new(reduced, rules, bounded)?.strategy()?))
+    };
     if notion.is_branching() {
-        return Ok(strategy(reduced, &Challenger::new(reduced, bounded)?.strategy()?));
+        return bisimulation_game(Rules::Branching);
     }
     let Settled { holds, by } = settle(reduced, notion, sides, budget)?;
     match by {
@@ -54,11 +57,7 @@ fn proof(
         }),
         Algorithm::Refinement(ref blocks) => match blocks.as_ref().ok_or_else(lost)? {
             blocks if holds => Ok(Proof::WeakBisimulation(blocks.numbers().to_vec())),
-            blocks => {
-                let wins =
-                    winning_strategy(&reduced.lts, Rules::Weak(blocks), reduced.initial, bounded)?;
-                Ok(strategy(reduced, &wins.ok_or_else(lost)?))
-            }
+            blocks => bisimulation_game(Rules::Weak(blocks)),
         },
         Algorithm::Laws(blocks) => Ok(Proof::WeakBisimulation(blocks.ok_or_else(lost)?.to_vec())),
     }

@@ -4,7 +4,7 @@ use crate::base::limits::{Limit, Meter};
 use crate::model::lts::{Lts, SILENT, State};
 
 /// How far a search goes.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Extent {
     /// How many of the states given it takes, and how many silent steps of each state.
     pub width: usize,

@@ -18,7 +18,7 @@ use crate::engine::equivalence::bisimulation::{
 };
 use crate::engine::equivalence::branching::are_branching_bisimilar;
 use crate::engine::equivalence::classes::{Classes, Reduced, Reductions};
-use crate::engine::equivalence::game::{Challenger, Rules, Win, winning_strategy};
+use crate::engine::equivalence::game::{Challenger, Rules, Win};
 use crate::engine::equivalence::guided::{despite_silence, soonest_despite_silence};
 use crate::engine::equivalence::inclusion::{Goal, Inclusion};
 use crate::engine::equivalence::portfolio::{Algorithm, Settled, settle, simulation_rules};
@@ -188,20 +188,15 @@ impl Decision<'_> {
             return Ok(());
         }
         let effort = &within(modest);
-        let challenges = if let Rules::Branching = rules {
-            let mut challenger = Challenger::new(reduced, effort)?;
-            let first = challenger.win((reduced.initial, Side::Left))?;
-            concretiser.strategy(reduced, rules, first, |stand| challenger.win(stand), effort)?
-        } else {
-            let wins = match wins {
-                Some(wins) => wins,
-                None => &winning_strategy(&reduced.lts, rules, reduced.initial, effort)?
-                    .ok_or_else(no_argument)?,
-            };
+        let challenges = if let Some(wins) = wins {
             let by_stand: HashMap<_, _> = wins.iter().map(|win| (win.stand, win)).collect();
             let win_at = |stand| by_stand.get(&stand).copied().cloned().ok_or_else(no_argument);
             let first = wins.first().cloned().ok_or_else(no_argument)?;
             concretiser.strategy(reduced, rules, first, win_at, effort)?
+        } else {
+            let mut challenger = Challenger::new(reduced, rules, effort)?;
+            let first = challenger.win((reduced.initial, Side::Left))?;
+            concretiser.strategy(reduced, rules, first, |stand| challenger.win(stand), effort)?
         };
         finding.argument = Some(Argument { same_dialogues, challenges });
         Ok(())

@@ -1,14 +1,15 @@
-//! The challenger's strategy in the branching bisimulation game, read off the refinement.
+//! The challenger's strategy in a weak or branching bisimulation game, read off the refinement.
 //!
 //! A position's *rank* is the round that parted its two classes, and then the sum of their heights.
-//! Some challenge always lowers the rank, whatever the reply: a step that is in one signature and
-//! not in the other, or an inert step on the way to one. So a position is won by itself, with no
-//! search, and an argument costs only as much as is told of it.
+//! Some challenge always lowers the rank, whatever the reply: the step by which that round told them
+//! apart, or a silent step on the way to it. So a position is won by itself, with no search, and an
+//! argument costs only as much as is told of it.
 
 use std::collections::BinaryHeap;
 
 use hashbrown::HashSet;
 
+use super::rules::Call;
 use super::{Reply, Rules, Stand, Win};
 use crate::base::error::{Error, Result};
 use crate::base::limits::{Budget, Meter};
@@ -25,47 +26,43 @@ const WORK_FOR_A_TABLE: usize = 8;
 /// Finds winning challenges on a quotient by branching bisimulation.
 pub struct Challenger<'a> {
     reduced: &'a Reduced<'a>,
+    /// [`Rules::Weak`] or [`Rules::Branching`].
+    rules: Rules<'a>,
     heights: Vec<u32>,
     /// What each side reaches silently, from where it last had to reply.
     closures: [Closure<'a>; 2],
+    ends: Closure<'a>,
     meter: Meter<'a>,
 }
 
 impl<'a> Challenger<'a> {
     /// The classes of `reduced` are those of a branching bisimulation, with or without divergence.
-    pub fn new(reduced: &'a Reduced<'a>, budget: &'a Budget) -> Result<Self> {
+    pub fn new(reduced: &'a Reduced<'a>, rules: Rules<'a>, budget: &'a Budget) -> Result<Self> {
         let heights = Silence::of(&reduced.lts, budget)?.heights_of_states();
-        let closures = Side::BOTH.map(|_| Closure::new(&reduced.lts));
-        Ok(Challenger { reduced, heights, closures, meter: budget.meter("explaining") })
+        let [left, right, ends] = [(); 3].map(|()| Closure::new(&reduced.lts));
+        let meter = budget.meter("explaining");
+        Ok(Challenger { reduced, rules, heights, closures: [left, right], ends, meter })
     }
 
-    /// A challenge that wins from two different classes. Its nearest replies come first.
+    /// A challenge that wins from two classes that were parted. Its nearest replies come first.
     pub fn win(&mut self, stand: Stand) -> Result<Win> {
         let (lts, states) = (&self.reduced.lts, stand.0);
-        // The replies that start with no silent step tell how soon a challenge is likely to win.
+        // The replies of one step tell how soon a challenge is likely to win.
         let mut hopeful = Vec::new();
         for side in Side::BOTH {
             for &step in lts.steps(states[side]) {
-                let direct = self.beaten(states, side, step, &[states[side.other()]]);
-                self.meter.spend(1 + lts.steps_labelled(states[side.other()], step.label).len())?;
-                let worst = |direct: Vec<(Reply, Stand)>| {
-                    direct.into_iter().filter_map(|(_, next)| self.rank(next.0)).max()
+                let Some(direct) = self.beaten(states, side, step, Extent::SEEDS)? else {
+                    continue;
                 };
-                hopeful
-                    .extend(direct.map(|direct| (worst(direct), step.label == SILENT, side, step)));
+                let worst = direct.into_iter().filter_map(|(_, next)| self.rank(next.0)).max();
+                hopeful.push((worst, step.label == SILENT, side, step));
             }
         }
         hopeful.sort_unstable();
         for alike in hopeful.chunk_by(|a, b| a.0 == b.0) {
             let mut best: Option<Win> = None;
             for &(.., side, step) in alike {
-                let (other, closure) = (states[side.other()], &mut self.closures[side.other()]);
-                if closure.members().first() != Some(&other) {
-                    closure.search([other], Extent::WHOLE, &mut self.meter)?;
-                }
-                let vias = self.closures[side.other()].members();
-                let replies = self.beaten(states, side, step, vias);
-                self.meter.spend(vias.len() + replies.as_ref().map_or(0, Vec::len))?;
+                let replies = self.beaten(states, side, step, Extent::WHOLE)?;
                 let win = replies.map(|replies| Win { stand, side, step: Some(step), replies });
                 best = best.into_iter().chain(win).min_by_key(|win| win.replies.len());
                 if best.as_ref().is_some_and(|win| win.replies.is_empty()) {
@@ -95,34 +92,60 @@ impl<'a> Challenger<'a> {
         Ok(wins)
     }
 
-    /// `None` for a class and itself.
+    /// `None` for classes that were not parted.
     fn rank(&self, [left, right]: [State; 2]) -> Option<Rank> {
-        let round = self.reduced.classes.history.parted_in(left, right)?;
+        let round = match self.rules {
+            Rules::Weak(blocks) => blocks.parted_in(left, right)?,
+            _ => self.reduced.classes.history.parted_in(left, right)?,
+        };
         Some((round, self.heights[left as usize] + self.heights[right as usize]))
     }
 
-    /// Each reply to `step` by way of `vias`, with the lowest position that the challenger may choose
-    /// after it; unless one reply leaves none that is lower than `states`.
+    /// The replies of `side` from `from`, with as many silent steps as `extent` allows.
+    fn replies(
+        &mut self,
+        side: Side,
+        from: State,
+        call: Call,
+        extent: Extent,
+    ) -> Result<Vec<Reply>> {
+        let (closure, only) = (&mut self.closures[side], [from]);
+        if extent == Extent::WHOLE && closure.members().first() != Some(&from) {
+            closure.search(only, extent, &mut self.meter)?;
+        }
+        let vias = if extent == Extent::WHOLE { closure.members() } else { &only };
+        self.meter.spend(vias.len())?;
+        let replies = call.answered(&self.reduced.lts, from, vias);
+        Ok(match (self.rules, call) {
+            (Rules::Weak(_), Call::Label(_)) => {
+                let ends =
+                    self.ends.search(replies.map(|it| it.target), extent, &mut self.meter)?;
+                ends.iter().map(|&target| Reply { via: None, target }).collect()
+            }
+            _ => replies.collect(),
+        })
+    }
+
+    /// Each reply to `step`, with the lowest position that the challenger may choose after it;
+    /// unless one reply leaves none that is lower than `states`.
     fn beaten(
-        &self,
+        &mut self,
         states: [State; 2],
         side: Side,
         step: Step,
-        vias: &[State],
-    ) -> Option<Vec<(Reply, Stand)>> {
-        let (own, other, rank) = (states[side], states[side.other()], self.rank(states)?);
+        extent: Extent,
+    ) -> Result<Option<Vec<(Reply, Stand)>>> {
+        let (own, other, rank) = (states[side], side.other(), self.rank(states));
+        let replies = self.replies(other, states[other], self.rules.call(own, step), extent)?;
+        self.meter.spend(replies.len())?;
         let placed = |own, other| if side == Side::Left { [own, other] } else { [other, own] };
         let lowest = |reply: Reply| {
             let choices =
                 [Some(placed(step.target, reply.target)), reply.via.map(|via| placed(own, via))];
             let ranked = choices.into_iter().flatten().filter_map(|it| Some((self.rank(it)?, it)));
             let (lowest, next) = ranked.min_by_key(|it| it.0)?;
-            (lowest < rank).then_some((reply, (next, Side::Left)))
+            (Some(lowest) < rank).then_some((reply, (next, Side::Left)))
         };
-        Rules::Branching
-            .call(own, step)
-            .answered(&self.reduced.lts, other, vias)
-            .map(lowest)
-            .collect()
+        Ok(replies.into_iter().map(lowest).collect())
     }
 }

@@ -1,9 +1,8 @@
-//! The games of the simulations and of weak bisimulation, solved on the fly.
+//! The games of the simulations, solved on the fly.
 //!
 //! The challenger makes one step, and the defender replies. Each challenge waits on one reply at
 //! a time, and goes on to the next only when that one is beaten, so only the positions that
-//! matter are met. This decides the simulations. For weak bisimulation, whose classes are known, it
-//! finds the reason for a difference. The branching game needs no search; see [`Challenger`].
+//! matter are met. The games of the bisimulations need no search; see [`Challenger`].
 
 mod challenger;
 mod rules;
@@ -75,21 +74,8 @@ pub struct Game<'a> {
     starts: Vec<usize>,
 }
 
-/// The challenger's strategy in the weak bisimulation game from `states`, which are not alike, if it has one.
-pub fn winning_strategy(
-    lts: &Lts,
-    rules: Rules<'_>,
-    states: [State; 2],
-    budget: &Budget,
-) -> Result<Option<Vec<Win>>, Limit> {
-    let mut game = Game::new(lts, rules, budget);
-    game.start([(states, Side::Left)]);
-    game.advance(u64::MAX)?;
-    Ok(game.strategy())
-}
-
 impl<'a> Game<'a> {
-    /// A game with no position yet.
+    /// The game of a simulation, with no position yet.
     pub fn new(lts: &'a Lts, rules: Rules<'a>, budget: &'a Budget) -> Self {
         let (replies, numbers, positions, challenges, queue, wins, starts) = Default::default();
         let subsets = Subsets::new(lts, true, budget);
@@ -156,10 +142,7 @@ impl<'a> Game<'a> {
             (challenge.side, self.positions[challenge.position].stand);
         states[side] = challenge.step.map_or(states[side], |step| step.target);
         states[side.other()] = reply.target;
-        let differ = match self.rules {
-            Rules::Weak(blocks) => blocks.of(states[0]) != blocks.of(states[1]),
-            _ => states[0] != states[1],
-        };
+        let differ = states[0] != states[1];
         differ.then_some((states, if challenge.step.is_some() { leader } else { leader.other() }))
     }
 
@@ -178,7 +161,7 @@ impl<'a> Game<'a> {
         for side in Side::BOTH {
             let (own, other) = (states[side], states[side.other()]);
             let may_challenge = |step: &Step| match rules {
-                _ if side == leader || rules.is_symmetric() => true,
+                _ if side == leader => true,
                 Rules::ReadySimulation => lts.steps_labelled(other, step.label).is_empty(),
                 _ => false,
             };

@@ -82,11 +82,8 @@ impl Rules<'_> {
         if self.is_divergence(source, step) { Call::Divergence } else { Call::Label(step.label) }
     }
 
-    pub(super) fn is_symmetric(self) -> bool {
-        matches!(self, Rules::Weak(_) | Rules::Branching)
-    }
-
-    /// The replies of `from` to `call`. `subsets` are those of `lts`, closed under silent steps.
+    /// The replies of `from` to `call` in a simulation. `subsets` are those of `lts`, closed under
+    /// silent steps.
     pub(super) fn replies(
         self,
         lts: &Lts,
@@ -100,9 +97,6 @@ impl Rules<'_> {
             false => [from].into(),
         };
         let replies: Rc<[Reply]> = match (call, self) {
-            (Call::Divergence, _) | (_, Rules::Branching) => {
-                call.answered(lts, from, &start).collect()
-            }
             (Call::Handover, _) => start
                 .iter()
                 .copied()
@@ -110,13 +104,7 @@ impl Rules<'_> {
                 .map(plain)
                 .collect(),
             (Call::Label(SILENT), Rules::CoupledSimulation) => [plain(from)].into(),
-            (Call::Label(SILENT), Rules::Weak(_)) => start.iter().copied().map(plain).collect(),
-            (_, Rules::Weak(_)) => {
-                let ends =
-                    subsets.of(call.answered(lts, from, &start).map(|reply| reply.target))?;
-                subsets.members(ends).iter().copied().map(plain).collect()
-            }
-            (_, Rules::Simulation | Rules::ReadySimulation | Rules::CoupledSimulation) => {
+            _ => {
                 let steps = start.iter().flat_map(|&via| lts.steps_labelled(via, call.label()));
                 steps.map(|step| step.target).sorted_unstable().dedup().map(plain).collect()
             }

@@ -6,9 +6,9 @@ use proptest::prelude::*;
 use proptest::sample::{Index, select};
 
 use crate::engine::equivalence::bisimulation::{Tuning, bisimulation};
-use crate::engine::equivalence::branching::{branching, branching_with};
+use crate::engine::equivalence::branching::{are_branching_bisimilar, branching, branching_with};
 use crate::engine::equivalence::classes::Reduced;
-use crate::engine::equivalence::game::{Challenger, Win};
+use crate::engine::equivalence::game::{Challenger, Rules, Win};
 use crate::engine::equivalence::minimise::minimise;
 use crate::engine::equivalence::silence::Silence;
 use crate::engine::equivalence::weak::weak_bisimulation;
@@ -25,7 +25,7 @@ fn relation(lts: &Lts, class: impl Fn(u32) -> u32) -> Relation {
 /// From each of the last `most` classes against each other one, a step whose replies all lose sooner.
 fn assert_the_challenger_wins(reduced: &Reduced<'_>, most: usize) {
     let (lts, roomy) = (&reduced.lts, &budget(u64::MAX));
-    let mut challenger = Challenger::new(reduced, roomy).unwrap();
+    let mut challenger = Challenger::new(reduced, Rules::Branching, roomy).unwrap();
     for states in lts.states().rev().take(most).array_combinations() {
         let Win { side, step, replies, .. } = challenger.win((states, Side::Left)).unwrap();
         let (own, other, step) = (states[side], states[side.other()], step.unwrap());
@@ -79,6 +79,8 @@ proptest! {
         let classes = branching_with(pair.lts(), keeps_divergence, tuning, &budget(u64::MAX)).unwrap();
         let notion = if keeps_divergence { DivergencePreservingBranchingBisimulation } else { BranchingBisimulation };
         prop_assert_eq!(relation(pair.lts(), |state| classes.of(state)), greatest(pair.lts(), notion));
+        let [left, right] = classes.initial(&pair);
+        prop_assert_eq!(are_branching_bisimilar(&pair, keeps_divergence, &budget(u64::MAX)).unwrap(), left == right);
     }
 
     #[test]
@@ -118,6 +120,23 @@ proptest! {
         let tuning = Tuning { slow_sweeps, ..Tuning::default() };
         let classes = branching_with(pair.lts(), keeps_divergence, tuning, roomy).unwrap();
         assert_the_challenger_wins(&Reduced::new(&pair, classes, roomy).unwrap(), usize::MAX);
+    }
+
+    #[test]
+    fn the_challenger_wins_from_any_two_weak_blocks(systems in borderline_pairs(12), keeps_divergence: bool) {
+        let (pair, roomy) = (joined(&systems), &budget(u64::MAX));
+        let reduced = Reduced::new(&pair, branching(pair.lts(), keeps_divergence, roomy).unwrap(), roomy).unwrap();
+        let (lts, blocks) = (&reduced.lts, weak_bisimulation(&reduced.lts, roomy).unwrap());
+        let mut challenger = Challenger::new(&reduced, Rules::Weak(&blocks), roomy).unwrap();
+        for states in lts.states().array_combinations().filter(|&[a, b]| blocks.of(a) != blocks.of(b)) {
+            let Win { side, step, replies, .. } = challenger.win((states, Side::Left)).unwrap();
+            let step = step.unwrap();
+            prop_assert!(lts.steps(states[side]).contains(&step));
+            let mut open = after(lts, &silently(lts, [states[side.other()]].into(), true), step.label, true);
+            open.retain(|&it| step != Step { label: SILENT, target: states[side] } || lts.has_silent_loop(it));
+            prop_assert!(replies.iter().map(|(_, (next, _))| next[side.other()]).sorted().eq(open));
+            prop_assert!(replies.iter().all(|(_, (next, _))| next[side] == step.target && blocks.of(next[0]) != blocks.of(next[1])));
+        }
     }
 
     #[test]

@@ -188,6 +188,7 @@ impl Splits {
         for (hash, part) in (0..).zip(touched.chunk_by_mut(|a, b| key(a) == key(b))) {
             part.iter_mut().for_each(|it| it.hash = hash);
         }
+        partition.blocks.begin_round();
         for of_one_block in touched.chunk_by(|a, b| a.block == b.block) {
             let fresh = partition.blocks.count();
             partition.split(of_one_block);
