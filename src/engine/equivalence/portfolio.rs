@@ -94,15 +94,18 @@ impl<'a> Contest<'a, '_> {
     fn roles(&self) -> Vec<Role> {
         let (notion, lts) = (self.notion, &self.reduced.lts);
         // Without silent steps, weak bisimulation is the one that has already parted the two.
-        let is_weak =
+        let overlooks_steps =
             notion.is_weak() && lts.states().any(|state| !lts.silent_steps(state).is_empty());
         let has_finer = match notion.is_weak() {
-            true => is_weak && (notion.is_linear() || notion == Notion::CoupledSimulation),
+            true => overlooks_steps && (notion.is_linear() || notion == Notion::CoupledSimulation),
             false => notion.is_linear(),
         };
         let search = if notion.is_linear() { Role::Same } else { Role::Coarser };
-        let others =
-            [(Role::Laws, is_weak), (Role::Same, !notion.is_linear()), (Role::Finer, has_finer)];
+        let others = [
+            (Role::Laws, overlooks_steps),
+            (Role::Same, !notion.is_linear()),
+            (Role::Finer, has_finer),
+        ];
         [search].into_iter().chain(others.into_iter().filter(|it| it.1).map(|it| it.0)).collect()
     }
 

@@ -52,3 +52,17 @@ impl Finding {
         Ok(finding)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::limits::Limit;
+
+    #[test]
+    fn a_verdict_stands_when_a_limit_stops_its_explanation() {
+        let stopped = |_: &mut Finding| Err(Limit::Work(9).into());
+        let found = Finding::different(Notion::Simulation, View::MOVES, stopped).unwrap();
+        assert_eq!(found.verdict, Verdict::Different);
+        assert!(found.reason.unwrap().ends_with("more than 9 steps of search (--explain-fully)"));
+    }
+}

@@ -4,6 +4,7 @@ pub(super) mod bounded;
 mod concretiser;
 mod directions;
 mod effort;
+mod explanation;
 pub(super) mod explicit;
 mod finding;
 mod from_quotient;

@@ -1,15 +1,11 @@
 //! The notions beyond the chain: traces, failures, simulations and the weaker bisimulations.
 //!
-//! Each verdict comes first, from the quotient alone. The explanation is found afterwards, so a
+//! Each verdict comes first, from the quotient alone. Its explanation is found afterwards, so a
 //! limit that stops it leaves the verdict as it is.
 
 use std::rc::Rc;
 
-use hashbrown::HashMap;
-use itertools::Itertools;
-
-use super::concretiser::Concretiser;
-use super::{Argument, Effort, Finding, Listing};
+use super::Effort;
 use crate::base::error::{Error, Result};
 use crate::base::limits::{Budget, Limit};
 use crate::engine::answer::Vacuity;
@@ -17,10 +13,9 @@ use crate::engine::equivalence::bisimulation::{
     Blocks, DistinguishingTrace, Search, lockstep, parting,
 };
 use crate::engine::equivalence::branching::are_branching_bisimilar;
-use crate::engine::equivalence::classes::{Classes, Reduced, Reductions};
-use crate::engine::equivalence::game::{Challenger, Rules, Win};
+use crate::engine::equivalence::classes::{Reduced, Reductions};
+use crate::engine::equivalence::game::{Rules, Win};
 use crate::engine::equivalence::guided::{despite_silence, soonest_despite_silence};
-use crate::engine::equivalence::inclusion::{Goal, Inclusion};
 use crate::engine::equivalence::portfolio::{Algorithm, Settled, settle, simulation_rules};
 use crate::engine::equivalence::silence::Silence;
 use crate::model::lts::{Pair, Side};
@@ -40,11 +35,11 @@ pub(super) struct Decision<'a> {
 
 /// A difference, with what was learnt on the way to it.
 pub(super) struct Refutation<'a> {
-    pair: &'a Pair,
-    ground: Ground<'a>,
+    pub pair: &'a Pair,
+    pub ground: Ground<'a>,
 }
 
-enum Ground<'a> {
+pub(super) enum Ground<'a> {
     /// Even silent steps do not let the other side follow this run, which is a shortest one.
     Unfollowed(DistinguishingTrace),
     /// The initial states are in different classes, which were perhaps too hard to finish.
@@ -62,7 +57,7 @@ pub fn holds(notion: Notion, pair: &Pair, budget: &Budget) -> Result<bool> {
         .is_none())
 }
 
-fn no_argument() -> Error {
+pub(super) fn no_argument() -> Error {
     Error::internal("a difference has no argument")
 }
 
@@ -153,122 +148,5 @@ impl Decision<'_> {
             Ok(refutation) => refutation.map(|_| Vacuity::Divergence),
             Err(_) => Some(Vacuity::PerhapsDivergence),
         }
-    }
-
-    /// Gives `finding` a dialogue if there is one, and otherwise an argument.
-    pub fn explain(
-        self,
-        Refutation { pair, ground }: Refutation<'_>,
-        concretiser: &mut Concretiser<'_>,
-        finding: &mut Finding,
-    ) -> Result<()> {
-        let modest = Effort::modest(pair.lts());
-        let within = |steps| self.effort.within(steps, self.budget);
-        let (reduced, rules, wins) = match &ground {
-            Ground::Run(reduced, work) => {
-                // A verdict that was hard to reach still gets its dialogue.
-                let decision = Decision { budget: &within(modest + 4 * work), ..self };
-                let is_found = decision.dialogues(reduced, u64::MAX, concretiser, finding)?;
-                return is_found.then_some(()).ok_or_else(|| Error::internal("a run was lost"));
-            }
-            Ground::Unfollowed(run) if self.all.is_none() && self.sides == Side::BOTH => {
-                finding.witness = Some(concretiser.distinguishing_trace_as(run, true)?);
-                return Ok(());
-            }
-            Ground::Parted(Some(reduced)) => (&**reduced, Rules::Branching, None),
-            Ground::Unfollowed(_) | Ground::Parted(None) => {
-                let classes = Classes::respecting(self.notion, pair.lts(), &within(8 * modest))?;
-                (&Reduced::new(pair, classes, self.budget)?, Rules::Branching, None)
-            }
-            Ground::WeakBlocks(reduced, blocks) => (&**reduced, Rules::Weak(blocks), None),
-            Ground::Simulation(reduced, rules, wins) => (&**reduced, *rules, Some(wins)),
-        };
-        let same_dialogues = self.seek_dialogue(reduced, concretiser, finding)?;
-        if finding.witness.is_some() {
-            return Ok(());
-        }
-        let effort = &within(modest);
-        let challenges = if let Some(wins) = wins {
-            let by_stand: HashMap<_, _> = wins.iter().map(|win| (win.stand, win)).collect();
-            let win_at = |stand| by_stand.get(&stand).copied().cloned().ok_or_else(no_argument);
-            let first = wins.first().cloned().ok_or_else(no_argument)?;
-            concretiser.strategy(reduced, rules, first, win_at, effort)?
-        } else {
-            let mut challenger = Challenger::new(reduced, rules, effort)?;
-            let first = challenger.win((reduced.initial, Side::Left))?;
-            concretiser.strategy(reduced, rules, first, |stand| challenger.win(stand), effort)?
-        };
-        finding.argument = Some(Argument { same_dialogues, challenges });
-        Ok(())
-    }
-
-    /// Gives `finding` a dialogue, if modest work finds one. Says whether there is known to be none.
-    pub fn seek_dialogue(
-        self,
-        reduced: &Reduced<'_>,
-        concretiser: &mut Concretiser<'_>,
-        finding: &mut Finding,
-    ) -> Result<bool> {
-        let modest = Effort::modest(reduced.pair.lts());
-        let mut seek = || {
-            // On the quotient, and with help from finer notions, it is quicker to learn that there is none.
-            let traces = match self.notion {
-                Notion::Bisimulation => None,
-                Notion::Simulation => Some(Notion::Trace),
-                Notion::ReadySimulation => Some(Notion::Failures),
-                _ => Some(Notion::WeakTrace),
-            };
-            if let Some(traces) = traces
-                && settle(reduced, traces, self.sides, &self.budget.with_max_work(modest))?.holds
-            {
-                return Ok(true);
-            }
-            self.dialogues(reduced, modest, concretiser, finding).map(|is_found| !is_found)
-        };
-        match seek() {
-            Err(Error::Limit(_)) => Ok(false),
-            has_none => has_none,
-        }
-    }
-
-    /// Gives `finding` a shortest separating dialogue, and the others if they are asked for.
-    /// Says whether there is one.
-    fn dialogues(
-        self,
-        reduced: &Reduced<'_>,
-        most_work: u64,
-        concretiser: &mut Concretiser<'_>,
-        finding: &mut Finding,
-    ) -> Result<bool> {
-        let mut inclusion = Inclusion::new(reduced, self.notion, Goal::Shortest, self.budget)?;
-        inclusion.search(self.sides, most_work)?;
-        let Some(shortest) = inclusion.differences(1).pop() else { return Ok(false) };
-        finding.witness = Some(concretiser.difference(reduced, self.notion, &shortest)?);
-        drop(inclusion);
-        match self.list(reduced, concretiser, finding) {
-            Ok(()) | Err(Error::Limit(_)) => Ok(true),
-            Err(error) => Err(error),
-        }
-    }
-
-    /// Lists each distinct first difference in `finding`, which has a witness, if that is asked for.
-    fn list(
-        self,
-        reduced: &Reduced<'_>,
-        concretiser: &mut Concretiser<'_>,
-        finding: &mut Finding,
-    ) -> Result<()> {
-        let Some(most) = self.all else { return Ok(()) };
-        // This stands if a limit stops the longer list.
-        finding.all = finding.witness.as_ref().map(Listing::of);
-        let mut inclusion = Inclusion::new(reduced, self.notion, Goal::All, self.budget)?;
-        let is_complete = inclusion.search(self.sides, Effort::modest(reduced.pair.lts())).is_ok();
-        let differences = inclusion.differences(most.max(1));
-        let told = differences.iter().map(|one| concretiser.difference(reduced, self.notion, one));
-        let witnesses: Vec<_> = told.try_collect()?;
-        if !witnesses.is_empty() {
-            finding.all = Some(Listing { witnesses, found: inclusion.count(), is_complete });
-        }
-        Ok(())
     }
 }

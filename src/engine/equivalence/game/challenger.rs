@@ -16,7 +16,7 @@ use crate::base::limits::{Budget, Meter};
 use crate::engine::equivalence::classes::Reduced;
 use crate::engine::equivalence::closure::{Closure, Extent};
 use crate::engine::equivalence::silence::Silence;
-use crate::model::lts::{SILENT, Side, State, Step};
+use crate::model::lts::{Lts, SILENT, Side, State, Step};
 
 type Rank = (u32, u32);
 
@@ -115,7 +115,7 @@ impl<'a> Challenger<'a> {
         }
         let vias = if extent == Extent::WHOLE { closure.members() } else { &only };
         self.meter.spend(vias.len())?;
-        let replies = call.answered(&self.reduced.lts, from, vias);
+        let replies = answers(&self.reduced.lts, from, call, vias);
         Ok(match (self.rules, call) {
             (Rules::Weak(_), Call::Label(_)) => {
                 let ends =
@@ -148,4 +148,15 @@ impl<'a> Challenger<'a> {
         };
         Ok(replies.into_iter().map(lowest).collect())
     }
+}
+
+/// The replies of `from` to `call` that end with their one step, which leaves one of `vias`.
+fn answers(lts: &Lts, from: State, call: Call, vias: &[State]) -> impl Iterator<Item = Reply> {
+    let staying = (call == Call::Label(SILENT)).then_some(Reply { via: None, target: from });
+    let steps = vias.iter().flat_map(move |&via| {
+        let steps = lts.steps_labelled(via, call.label()).iter();
+        let fitting = steps.filter(move |&&step| Rules::Branching.call(via, step) == call);
+        fitting.map(move |step| Reply { via: Some(via), target: step.target })
+    });
+    staying.into_iter().chain(steps)
 }

@@ -18,24 +18,8 @@ pub(super) enum Call {
 }
 
 impl Call {
-    fn label(self) -> Label {
+    pub(super) fn label(self) -> Label {
         if let Call::Label(label) = self { label } else { SILENT }
-    }
-
-    /// The replies of `from` in the branching game, whose last step leaves one of `vias`.
-    pub(super) fn answered(
-        self,
-        lts: &Lts,
-        from: State,
-        vias: &[State],
-    ) -> impl Iterator<Item = Reply> {
-        let staying = (self == Call::Label(SILENT)).then_some(Reply { via: None, target: from });
-        let steps = vias.iter().flat_map(move |&via| {
-            let steps = lts.steps_labelled(via, self.label()).iter();
-            let fitting = steps.filter(move |&&step| Rules::Branching.call(via, step) == self);
-            fitting.map(move |step| Reply { via: Some(via), target: step.target })
-        });
-        staying.into_iter().chain(steps)
     }
 }
 

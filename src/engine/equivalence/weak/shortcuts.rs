@@ -90,7 +90,12 @@ fn by_tau_laws(lts: &Lts, initial: [State; 2], budget: &Budget) -> Result<Option
     let (mut blocks, mut smaller): (Vec<u32>, _) = (lts.states().collect(), None);
     for detours in [Detours::AFTER, Detours::AROUND] {
         let lts = smaller.as_ref().unwrap_or(lts);
-        let direct = without_shortcuts(lts, detours, budget)?;
+        // Where silent steps are dense, even short searches add up to more than they are worth.
+        let most_work = (1 << 20) + 32 * lts.step_count() as u64;
+        let direct = match without_shortcuts(lts, detours, &budget.with_max_work(most_work)) {
+            Err(Limit::Work(passed)) if passed == most_work => return Ok(None),
+            direct => direct?,
+        };
         if direct.step_count() < lts.step_count() {
             let classes = branching(&direct, true, budget)?;
             blocks.iter_mut().for_each(|block| *block = classes.of(*block));
