@@ -51,12 +51,12 @@ impl Decision<'_> {
         let challenges = if let Some(wins) = wins {
             let by_stand: HashMap<_, _> = wins.iter().map(|win| (win.stand, win)).collect();
             let win_at = |stand| by_stand.get(&stand).copied().cloned().ok_or_else(no_argument);
-            let first = wins.first().cloned().ok_or_else(no_argument)?;
-            concretiser.strategy(reduced, rules, first, win_at, effort)?
+            let start = wins.first().ok_or_else(no_argument)?.stand;
+            concretiser.strategy(reduced, rules, start, win_at, effort)?
         } else {
             let mut challenger = Challenger::new(reduced, rules, effort)?;
-            let first = challenger.win((reduced.initial, Side::Left))?;
-            concretiser.strategy(reduced, rules, first, |stand| challenger.win(stand), effort)?
+            let start = (reduced.initial, Side::Left);
+            concretiser.strategy(reduced, rules, start, |stand| challenger.win(stand), effort)?
         };
         finding.argument = Some(Argument { same_dialogues, challenges });
         Ok(())

@@ -84,12 +84,12 @@ impl Concretiser<'_> {
         self.witness(side, &steps, ends, gap)
     }
 
-    /// The start of the tree that unfolds from `first`, where `win_at` gives each later challenge.
+    /// The start of the tree that unfolds from `start`, where `win_at` gives each challenge.
     pub(super) fn strategy(
         &mut self,
         reduced: &Reduced<'_>,
         rules: Rules<'_>,
-        first: Win,
+        start: Stand,
         mut win_at: impl FnMut(Stand) -> Result<Win>,
         effort: &Budget,
     ) -> Result<Vec<Challenge>> {
@@ -101,14 +101,16 @@ impl Concretiser<'_> {
         let (mut is_sample, mut has_won_a_line) = (false, false);
         let (mut challenges, mut told) = (Vec::<Challenge>::new(), 0);
         let mut meter = effort.meter("explaining");
-        let start = Side::BOTH.map(|side| self.start(side));
-        let (mut pending, mut first) =
-            (vec![(first.stand, start, None::<(usize, usize)>)], Some(first));
+        let mut pending =
+            vec![(start, Side::BOTH.map(|side| self.start(side)), None::<(usize, usize)>)];
         while let Some((stand, before, origin)) = pending.pop() {
             let most = if is_sample && has_won_a_line { STEPS_OF_A_SAMPLE } else { MOST_STEPS };
-            let win = match (told < most).then(|| first.take().map_or_else(|| win_at(stand), Ok)) {
-                None | Some(Err(Error::Limit(_))) => break,
-                Some(win) => win?,
+            if told >= most {
+                break;
+            }
+            let win = match win_at(stand) {
+                Err(Error::Limit(_)) if !challenges.is_empty() => break,
+                win => win?,
             };
             let (position, is_cut) = (challenges.len(), win.replies.len() > MOST_ANSWERS);
             let listed = if is_cut { ANSWERS_OF_A_SAMPLE } else { win.replies.len() };
